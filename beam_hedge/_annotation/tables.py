@@ -1,0 +1,148 @@
+"""An annotated batch as Arrow tables, built a column at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from beam_hedge._annotation import schema
+from beam_hedge._annotation.settings import Settings
+from beam_hedge._annotation.stages import Batch
+from beam_hedge._arrays import Array, offsets_of
+from beam_hedge._corpora.corpus import ALL_TYPES
+from beam_hedge._corpora.records import TYPES
+
+
+def _column(values: Any, kind: pa.DataType, length: int) -> pa.Array:
+    if values is None:
+        return pa.nulls(length, kind)
+    return values if isinstance(values, pa.Array) else pa.array(values, kind)
+
+
+def _table(layout: pa.Schema, length: int, **columns: Any) -> pa.Table:
+    return pa.Table.from_arrays([_column(columns[field.name], field.type, length) for field in layout], schema=layout)
+
+
+def _lists(kind: pa.DataType, owners: Array, count: int, **columns: Any) -> pa.Array:
+    """`count` lists of structs. `owners` has each struct's list, in rising order."""
+    fields = list(kind.value_type)
+    structs = pa.StructArray.from_arrays([_column(columns[f.name], f.type, len(owners)) for f in fields], fields=fields)
+    offsets = offsets_of(np.bincount(owners, minlength=count)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, structs, type=kind)
+
+
+def _slices(text: str, starts: Array, ends: Array) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def _taken(values: Sequence[str | None], rows: Array) -> pa.Array:
+    return pa.array(values, pa.string()).take(rows)
+
+
+def _cues(batch: Batch, owners: Array, shifts: Array) -> pa.Array:
+    tokens, found, scopes = batch.tokens, batch.found, batch.linked.scopes
+    starts, ends, shift = tokens.starts[found.first], tokens.ends[found.last], shifts[owners]
+    return _lists(
+        schema.CUES,
+        owners,
+        tokens.sentence_count,
+        start=starts - shift,
+        end=ends - shift,
+        text=_slices(tokens.text, starts, ends),
+        type=_taken(ALL_TYPES, found.types),
+        score=found.scores,
+        scope_start=None if scopes is None else tokens.starts[scopes[:, 0]] - shift,
+        scope_end=None if scopes is None else tokens.ends[scopes[:, 1]] - shift,
+    )
+
+
+def _events(batch: Batch, shifts: Array) -> pa.Array:
+    events, judged = batch.linked.events, batch.linked.scopes is not None
+    order = np.argsort(np.array(events.sentences, np.int64), kind="stable")
+    owners, starts, ends = (
+        np.array(column, np.int32)[order] for column in (events.sentences, events.starts, events.ends)
+    )
+    link_owners = np.argsort(order)[np.array(events.link_rows, np.int64)]
+    link_order = np.argsort(link_owners, kind="stable")
+    link_cues, link_rules = np.array(events.link_cues, np.int32)[link_order], _taken(events.link_rules, link_order)
+    return _lists(
+        schema.EVENTS,
+        owners,
+        batch.tokens.sentence_count,
+        id=_taken(events.ids, order),
+        type=_taken(events.types, order),
+        start=starts - shifts[owners],
+        end=ends - shifts[owners],
+        text=_slices(batch.tokens.text, starts, ends),
+        uncertain=np.bincount(link_owners, minlength=len(order)) > 0 if judged else None,
+        score=np.array(events.scores, np.float32)[order] if judged else None,
+        links=_lists(schema.LINKS, link_owners[link_order], len(order), cue=link_cues, rule=link_rules),
+    )
+
+
+def _sections(batch: Batch) -> pa.Array | None:
+    if not any(document.sections for document in batch.documents):
+        return None
+    marks = [
+        (shift + start, label)
+        for shift, document in zip(batch.tokens.text_offsets.tolist(), batch.documents, strict=False)
+        for start, label in ((0, None), *document.sections)
+    ]
+    rows = np.searchsorted([start for start, _ in marks], batch.tokens.sentence_starts, side="right") - 1
+    return _taken([label for _, label in marks], rows)
+
+
+def tables_of(batch: Batch, settings: Settings) -> dict[str, pa.Table]:
+    tokens, found, documents, typed = batch.tokens, batch.found, batch.documents, settings.model.typed
+    text_of, cue_owners = tokens.text_of, tokens.sentence_of[found.first]
+    shifts = tokens.text_offsets[text_of].astype(np.int32)
+    sentence_counts = np.bincount(text_of, minlength=len(documents))
+    by_type = {kind: cue_owners[found.types == index] for index, kind in enumerate(TYPES)}
+    identity = {
+        "doc_id": pa.array([document.id for document in documents], pa.string()),
+        "source": pa.array([document.source for document in documents], pa.string()),
+        "record": pa.array([document.record for document in documents], pa.int64()),
+    }
+    sentences = _table(
+        schema.SENTENCES,
+        tokens.sentence_count,
+        **{name: column.take(text_of) for name, column in identity.items()},
+        sentence_index=np.arange(tokens.sentence_count) - offsets_of(sentence_counts)[text_of],
+        start=tokens.sentence_starts - shifts,
+        end=tokens.sentence_ends - shifts,
+        section=_sections(batch),
+        text=_slices(tokens.text, tokens.sentence_starts, tokens.sentence_ends),
+        uncertain=found.uncertain,
+        score=found.sentence_scores,
+        **{
+            kind: np.bincount(owners, minlength=len(text_of)) > 0 if typed else None for kind, owners in by_type.items()
+        },
+        cues=_cues(batch, cue_owners, shifts),
+        events=_events(batch, shifts),
+    )
+    cue_counts = {kind: np.bincount(text_of[owners], minlength=len(documents)) for kind, owners in by_type.items()}
+    texts = (
+        _slices(tokens.text, tokens.text_offsets[:-1], tokens.text_offsets[1:]) if settings.options.keep_text else None
+    )
+    return {
+        "sentences": sentences.filter(found.uncertain) if settings.options.only_uncertain else sentences,
+        "documents": _table(
+            schema.DOCUMENTS,
+            len(documents),
+            **identity,
+            domain=batch.domains,
+            model=[settings.model.label] * len(documents),
+            deleted=[document.deleted for document in documents],
+            sentences=sentence_counts,
+            uncertain_sentences=np.bincount(text_of[found.uncertain], minlength=len(documents)),
+            **{f"{kind}_cues": counts if typed else None for kind, counts in cue_counts.items()},
+            text=texts,
+            fields=[document.fields for document in documents],
+        ),
+        "rejected": _table(
+            schema.REJECTED,
+            len(batch.rejections),
+            **{name: [getattr(rejection, name) for rejection in batch.rejections] for name in schema.REJECTED.names},
+        ),
+    }

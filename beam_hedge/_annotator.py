@@ -1,0 +1,83 @@
+"""Annotate texts in this process, without Beam."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from beam_hedge._annotation.settings import Options, cue_types, load_settings
+from beam_hedge._annotation.stages import Batch, annotate
+from beam_hedge._annotation.tables import tables_of
+from beam_hedge._errors import UsageError
+from beam_hedge._readers.options import ReadOptions
+from beam_hedge._readers.reading import Reading
+from beam_hedge._readers.records import Document, Rejection
+from beam_hedge._results import Annotation, sentences_of
+from beam_hedge._text.characters import without_surrogates
+
+Location = str | os.PathLike[str] | None
+Events = Sequence[Mapping[str, Any] | tuple[int, int]]
+_BATCH_CHARACTERS = 1_000_000
+
+
+def _document(text: str, events: Events | None) -> Document:
+    if not isinstance(text, str):
+        raise UsageError(f"A text must be a str, not {type(text).__name__}. For several, use annotate_many.")
+    listed = [
+        dict(zip(("start", "end"), event, strict=False)) if isinstance(event, tuple | list) else event
+        for event in events or ()
+    ]
+    reading = Reading("", ReadOptions(events_field=None if events is None else "events"))
+    record = reading.from_fields(0, {"text": text, "events": listed})
+    if isinstance(record, Rejection):
+        raise UsageError(f"Can't annotate this text: {record.detail}.")
+    return record
+
+
+class Annotator:
+    """Finds cues, scopes and uncertain events. The arguments are the flags of `beam-hedge annotate`."""
+
+    def __init__(
+        self,
+        model: Location = None,
+        *,
+        domain: str = "general",
+        links: bool = True,
+        parser: Location = None,
+        rules: Location = None,
+        linker: Location = None,
+        types: str | Iterable[str] | None = None,
+        threshold: float | None = None,
+        presplit: bool = False,
+    ) -> None:
+        model, parser, rules, linker = (os.fspath(each) if each else None for each in (model, parser, rules, linker))
+        options = Options(domain, cue_types(types), threshold, presplit)
+        self._settings = load_settings(options, model, links, parser, rules, linker)
+
+    def annotate(self, text: str, events: Events | None = None) -> Annotation:
+        """`events` are your own: `(start, end)` pairs, or dicts that may also have `id` and `type`."""
+        return self._annotate([_document(text, events)])[0]
+
+    __call__ = annotate
+
+    def annotate_many(self, texts: Iterable[str]) -> Iterator[Annotation]:
+        """In order, a batch at a time, which is much faster than one by one."""
+        if isinstance(texts, str):
+            raise UsageError("annotate_many takes several texts. For one, use annotate.")
+        documents, size = [], 0
+        for text in texts:
+            documents.append(_document(text, None))
+            if (size := size + len(text) + 100) >= _BATCH_CHARACTERS:
+                yield from self._annotate(documents)
+                documents, size = [], 0
+        yield from self._annotate(documents) if documents else ()
+
+    def _annotate(self, documents: list[Document]) -> list[Annotation]:
+        tables = tables_of(annotate(Batch(documents, []), self._settings), self._settings)
+        sentences = iter(sentences_of(tables["sentences"].to_pylist()))
+        return [
+            Annotation(
+                without_surrogates(document.text), row["domain"], list(itertools.islice(sentences, row["sentences"]))
+            )
+            for document, row in zip(documents, tables["documents"].to_pylist(), strict=True)
+        ]

@@ -1,0 +1,11 @@
+"""The only package that imports Apache Beam."""
+
+import logging
+
+# Importing Beam warns of cloud libraries that are missing, and in doing so sets up the root logger.
+_silence = logging.NullHandler()
+logging.root.addHandler(_silence)
+try:
+    import apache_beam  # noqa: F401
+finally:
+    logging.root.removeHandler(_silence)

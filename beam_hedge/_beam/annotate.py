@@ -1,0 +1,100 @@
+"""The annotation job: plan shards -> Read -> Preprocess -> ExtractFeatures -> TagCues -> LinkEvents -> WriteParts."""
+
+import dataclasses
+import sys
+from collections.abc import Sequence
+
+import apache_beam as beam
+
+from beam_hedge._annotation.settings import Settings
+from beam_hedge._beam.broadcast import Broadcast, chain
+from beam_hedge._beam.runners import Engine
+from beam_hedge._beam.steps import Read, WriteParts, stages
+from beam_hedge._job.layout import output_folder
+from beam_hedge._job.lease import check_owner, sole_run
+from beam_hedge._job.output import BATCH_BYTES, Run, Writer, check_folder, describe
+from beam_hedge._job.preflight import check_input
+from beam_hedge._job.progress import showing_progress
+from beam_hedge._job.shards import Shard, Task, plan_shards, work_of
+from beam_hedge._job.sources import Source, list_sources
+from beam_hedge._job.summary import too_many_rejected
+from beam_hedge._readers.options import ReadOptions
+
+# About the input that one core tags in the time that another takes to start.
+_BYTES_WORTH_A_WORKER = 30_000_000
+_LINKING_COST = 8
+_OPENING_A_FILE = 3000
+
+
+@dataclasses.dataclass
+class Outcome:
+    run: Run
+    tagged_files: int
+    problem: str | None
+
+
+@dataclasses.dataclass
+class AnnotationJob:
+    inputs: Sequence[str]
+    output: str
+    reading: ReadOptions
+    settings: Settings
+    engine: Engine
+    limit: int | None = None
+    overwrite: bool = False
+    retag: bool = False
+    max_rejected: float | None = None
+    batch_bytes: int | None = None
+
+    def _tag(self, sources: list[Source], done: dict[str, frozenset[int]], size: int, writer: Writer) -> None:
+        work = sum(
+            work_of(source) * (_LINKING_COST if self.settings.linker else 1) + _OPENING_A_FILE for source in sources
+        )
+        workers = self.engine.workers(1 if self.limit else work // _BYTES_WORTH_A_WORKER)
+        if self.limit:
+            shards = [Shard([Task(source) for source in sources], 0)]
+        else:
+            shards = plan_shards(sources, done, self.reading, size, workers)
+        steps = {"Read": Read(self.reading, size, self.limit, writer), **stages(), "WriteParts": WriteParts(writer)}
+        models = Broadcast.of(self.settings, self.settings.key)
+        self.engine.run(
+            lambda pipeline: chain(pipeline | "PlanShards" >> beam.Create(shards), steps, models),
+            max(1, min(workers, len(shards))),
+        )
+
+    def build_graph(self) -> None:
+        """For a dry run, which leaves the output alone."""
+        self._tag(list_sources(self.inputs), {}, self.batch_bytes or BATCH_BYTES, Writer(self.output, "none", "none"))
+
+    def run(self) -> Outcome:
+        folder, description = output_folder(self.output), describe(self.reading, self.settings, self.limit)
+        sources = list_sources(self.inputs, folder.url, self.reading.format == "standoff")
+        known = check_folder(folder, description, self.overwrite, self.retag)
+        if not (known and known["counts"]["documents"] and known["options"] == description["options"]):
+            check_input(sources, self.reading)
+        waited = []
+
+        def on_wait() -> None:
+            waited.append(True)
+            print(f"Another run is writing to {folder.url}. Waiting for it to end.", file=sys.stderr, flush=True)
+
+        with sole_run(folder, on_wait) as token:
+            if waited:
+                sources = list_sources(self.inputs, folder.url, self.reading.format == "standoff")
+            known = check_folder(folder, description, self.overwrite, self.retag)
+            size = known["batch_bytes"] if known else self.batch_bytes or BATCH_BYTES
+            run = Run(folder, sources, description, size)
+            run.start(self.overwrite)
+            if pending := run.pending():
+                pieces = run.ledger.pieces()
+                left = sum(each.size - sum(piece.size for piece in pieces.get(each.name, ())) for each in pending)
+                with showing_progress(folder, left):
+                    self._tag(pending, run.done_pieces(), size, Writer(folder.url, token, run.digest))
+            check_owner(folder, token)
+            if unread := run.finish():
+                others = f" and {len(unread) - 1:,} more" if unread[1:] else ""
+                problem: str | None = f"Can't read {unread[0]}{others}. Run the same command again to finish."
+            else:
+                problem = too_many_rejected(run.counts(), self.max_rejected)
+            run.mark(complete=problem is None)
+            return Outcome(run, len(pending) - len(unread), problem)

@@ -1,0 +1,21 @@
+"""A local worker process: Beam's own, but one that ends with its driver."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+
+def _end_with(driver: int) -> None:
+    while os.getppid() == driver:
+        time.sleep(0.1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The driver reports a Ctrl-C, once.
+    threading.Thread(target=_end_with, args=(int(sys.argv[1]),), daemon=True).start()
+    from apache_beam.runners.worker import sdk_worker_main
+
+    sdk_worker_main.main([])

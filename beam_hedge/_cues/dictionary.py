@@ -1,0 +1,67 @@
+"""The baseline that marks each word and pair of words that is a cue in over half of its uses."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import numpy as np
+
+from beam_hedge._arrays import Array, KeyIndex, mix
+from beam_hedge._corpora.corpus import ALL_TYPES, OUTSIDE, Corpus, begins_cue
+from beam_hedge._cues.lattice import Decoding, Found
+from beam_hedge._text.tokens import Tokens
+
+
+def _pairs(tokens: Tokens) -> Array:
+    """A hash of each token with the next one of its sentence."""
+    following = np.roll(tokens.columns["word"], -1)
+    following[tokens.offsets[1:] - 1] = 0
+    pairs: Array = mix(mix(np.uint64(2), tokens.columns["word"]), following)
+    return pairs
+
+
+@dataclasses.dataclass
+class Dictionary:
+    """For each of the sorted `keys`, the share of its uses that are cues, and its commonest type."""
+
+    keys: Array
+    shares: Array
+    types: Array
+
+    @classmethod
+    def fit(cls, corpus: Corpus) -> "Dictionary":
+        labels = corpus.labels
+        inside = np.append((labels != OUTSIDE) & ~begins_cue(labels), [False, False])
+        single, double = begins_cue(labels) & ~inside[1:-1], begins_cue(labels) & inside[1:-1] & ~inside[2:]
+        keys, rows, uses = np.unique(np.append(corpus.tokens.columns["word"], _pairs(corpus.tokens)), False, True, True)
+        is_cue = np.append(single, double)
+        counts = np.zeros((len(keys), len(ALL_TYPES)))
+        np.add.at(counts, (rows[is_cue], np.tile(labels, 2)[is_cue] // 2), 1)
+        seen = counts.any(axis=1)
+        return cls(keys[seen], (counts.sum(axis=1) / uses)[seen].astype(np.float32), counts.argmax(axis=1)[seen])
+
+    def extract(self, tokens: Tokens) -> Tokens:
+        return tokens
+
+    def predict(self, tokens: Tokens, decoding: Decoding) -> Found:
+        wanted = np.isin(np.array(ALL_TYPES)[self.types], decoding.types)
+        shares = np.append(self.shares * wanted, np.float32(0))
+        marked = shares > 0.5 if decoding.threshold is None else (shares >= decoding.threshold) & (shares > 0)
+        index = KeyIndex(self.keys)
+        singles, doubles = index.find(tokens.columns["word"]), index.find(_pairs(tokens))
+        rows = np.where(marked[doubles], doubles, singles)
+        spans = [(-1, -1)]
+        for at in np.flatnonzero(marked[rows]).tolist():
+            if at > spans[-1][1]:
+                spans.append((at, at + int(marked[doubles[at]])))
+        first, last = np.array(spans, np.int64)[1:].T
+        sentence_scores = np.zeros(tokens.sentence_count, np.float32)
+        np.maximum.at(sentence_scores, tokens.sentence_of, np.maximum(shares[singles], shares[doubles]))
+        uncertain = np.bincount(tokens.sentence_of[first], minlength=tokens.sentence_count) > 0
+        return Found(first, last, self.types[rows[first]], shares[rows[first]], sentence_scores, uncertain)
+
+    def arrays(self) -> dict[str, Array]:
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Dictionary":
+        return cls(**arrays)

@@ -1,0 +1,107 @@
+"""The one definition of the features, for training and for tagging.
+
+A template such as "stem:0 word:+1" names columns at offsets from the token. Its feature is a hash of the
+template and those values. "word:+1..+4" is a bag: one feature for each offset, not told apart. "hedge:-1"
+is the stem of the nearest usual cue word to the left, and "word:first" the sentence's first word.
+Stored models name their feature set, so a released set may never change: add another.
+"""
+
+import dataclasses
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from beam_hedge._arrays import Array, hash_text, mix
+from beam_hedge._cues.vocabulary import USUALLY_CUE, Vocabulary, windows
+from beam_hedge._text.tokens import Tokens
+
+TEMPLATES = {
+    "fast": """
+        word:0, stem:0, class:0, shape:0, stem:0 shape:0,
+        stem:-2, stem:-1, stem:+1, stem:+2, class:-1, class:+1, class:+1 class:+2, class:-2 class:-1,
+        stem:0 word:-1, stem:0 word:+1, stem:0 stem:-2, stem:0 stem:+2, word:0 word:+1,
+        stem:0 class:-1, stem:0 class:+1, stem:0 class:+2, stem:0 class:-2, stem:0 shape:+1,
+        stem:0 word:-2 word:-1, stem:0 word:+1 stem:+2, stem:0 word:+1 class:+2, stem:0 class:-1 class:+1,
+        stem:0 stem:+1..+6, stem:0 stem:-6..-1,
+        stem:0 word:first, word:last,
+        hedge:-1, hedge:+1, stem:0 hedge:-2..-1, stem:0 hedge:+1..+2
+    """,
+    "paper": """
+        porter:-2, porter:-1, porter:0, porter:+1, porter:+2, pattern:-1, pattern:0, pattern:+1,
+        prefix3:0, prefix4:0, prefix5:0, suffix3:0, suffix4:0, suffix5:0,
+        tag:-2, tag:-1, tag:0, tag:+1, tag:+2,
+        phrase:0, chunk:-2, chunk:-1, chunk:0, chunk:+1, chunk:+2,
+        porter:0 chunk:0, porter:0 tag:-1, porter:0 tag:+1, chunk:0 porter:-1, chunk:0 porter:+1
+    """,
+}
+_EDGE = np.uint64(0xED6E)
+
+
+class Template(NamedTuple):
+    salt: np.uint64
+    parts: tuple[tuple[str, int | str], ...]
+
+
+@functools.cache
+def templates(feature_set: str) -> tuple[Template, ...]:
+    """The set's templates, with each bag written out, after one that every token has."""
+    result = [Template(np.uint64(hash_text("bias")), ())]
+    for text in (text.strip() for text in TEMPLATES[feature_set].split(",")):
+        *fixed, (column, places) = (part.split(":") for part in text.split())
+        low, _, high = places.partition("..")
+        offsets: range | list[str] = [places] if places.isalpha() else range(int(low), int(high or low) + 1)
+        for offset in offsets:
+            parts = (*((name, int(place)) for name, place in fixed), (column, offset))
+            result.append(Template(np.uint64(hash_text(text)), parts))
+    return tuple(result)
+
+
+@dataclasses.dataclass
+class Features:
+    """The tokens to tag, in chains, with the columns that their features are made from."""
+
+    feature_set: str
+    tokens: Tokens
+    columns: dict[str, Array]
+    positions: Array
+    offsets: Array
+
+    @functools.cached_property
+    def _hedges(self) -> Array:
+        return np.concatenate([[-1], np.flatnonzero(self.columns["role"] & USUALLY_CUE != 0), [len(self.tokens)]])
+
+    def keys(self, rows: slice = slice(None)) -> Array:
+        """Feature hashes: a row for each template, a column for each of `positions[rows]`."""
+        positions = self.positions[rows]
+        sentences = self.tokens.sentence_of[positions]
+        first, limit = self.tokens.offsets[sentences], self.tokens.offsets[sentences + 1]
+
+        @functools.cache
+        def values(column: str, offset: int | str) -> Array:
+            if isinstance(offset, str):
+                at = first if offset == "first" else limit - 1
+            elif column == "hedge":
+                nearest = np.searchsorted(self._hedges, positions + (offset > 0))
+                column, at = "stem", self._hedges.take(nearest + offset - (offset > 0), mode="clip")
+            else:
+                at = positions + offset
+            return np.where((at >= first) & (at < limit), self.columns[column].take(at, mode="clip"), _EDGE)
+
+        listed = templates(self.feature_set)
+        keys = np.empty((len(listed), len(positions)), np.uint64)
+        for key, template in zip(keys, listed, strict=True):
+            key[:] = template.salt
+            for part in template.parts:
+                key[:] = mix(key, values(*part))
+        return keys
+
+
+def extract_features(tokens: Tokens, feature_set: str, vocabulary: Vocabulary, all_tokens: bool = False) -> Features:
+    if feature_set == "paper":
+        from beam_hedge._cues.paper_columns import add_paper_columns
+
+        add_paper_columns(tokens)
+    columns = vocabulary.look_up(tokens)
+    positions, offsets = (np.arange(len(tokens)), tokens.offsets) if all_tokens else windows(columns["role"], tokens)
+    return Features(feature_set, tokens, columns, positions, offsets)

@@ -1,0 +1,81 @@
+"""A trained CRF or MaxEnt model, scored from arrays."""
+
+import dataclasses
+import functools
+from collections.abc import Mapping
+
+import numpy as np
+
+from beam_hedge._arrays import Array, Kernel, KeyIndex
+from beam_hedge._cues.features import Features, extract_features
+from beam_hedge._cues.lattice import Decoding, Found, Lattice, decode
+from beam_hedge._cues.vocabulary import Vocabulary
+from beam_hedge._text.tokens import Tokens
+
+_TOKENS_AT_ONCE = 4096  # Their feature hashes then stay in the processor's cache.
+
+
+@Kernel
+def _add_weights(rows: Array, weights: Array, emissions: Array) -> None:
+    for at in range(rows.shape[1]):
+        for template in range(rows.shape[0]):
+            row = rows[template, at]
+            if row >= 0:
+                for label in range(weights.shape[1]):
+                    emissions[at, label] += weights[row, label]
+
+
+@dataclasses.dataclass
+class LinearTagger:
+    """`weights` has a row for each of the sorted `keys`. MaxEnt is the case with zero transitions."""
+
+    feature_set: str
+    all_tokens: bool
+    vocabulary: Vocabulary
+    labels: tuple[str, ...]
+    keys: Array
+    weights: Array
+    transitions: Array
+
+    @functools.cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.keys)
+
+    def extract(self, tokens: Tokens) -> Features:
+        return extract_features(tokens, self.feature_set, self.vocabulary, self.all_tokens)
+
+    def lattice(self, features: Features) -> Lattice:
+        emissions = np.zeros((len(features.positions), len(self.labels)))
+        for start in range(0, len(emissions), _TOKENS_AT_ONCE):
+            rows = slice(start, start + _TOKENS_AT_ONCE)
+            _add_weights(self._index.find(features.keys(rows)), self.weights, emissions[rows])
+        return Lattice(self.labels, features.positions, features.offsets, emissions, self.transitions)
+
+    def predict(self, features: Features, decoding: Decoding) -> Found:
+        return decode(self.lattice(features), features.tokens, decoding)
+
+    def arrays(self) -> dict[str, Array]:
+        settings = {"feature_set": self.feature_set, "all_tokens": self.all_tokens, "labels": self.labels}
+        return {
+            **{name: np.array(value) for name, value in settings.items()},
+            **dataclasses.asdict(self.vocabulary),
+            "keys": self.keys,
+            "weights": self.weights,
+            "transitions": self.transitions,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "LinearTagger":
+        tagger = cls(
+            str(arrays["feature_set"]),
+            bool(arrays["all_tokens"]),
+            Vocabulary(arrays["words"], arrays["stems"], arrays["classes"], arrays["roles"]),
+            tuple(arrays["labels"].tolist()),
+            arrays["keys"],
+            arrays["weights"],
+            arrays["transitions"],
+        )
+        labels = len(tagger.labels)
+        if tagger.weights.shape != (len(tagger.keys), labels) or tagger.transitions.shape != (labels, labels):
+            raise ValueError("its weights don't match its features and labels")  # Compiled loops check no bounds.
+        return tagger

@@ -1,0 +1,171 @@
+"""A model folder: a JSON manifest, and plain arrays for each tagger."""
+
+import dataclasses
+import functools
+import hashlib
+import io
+import json
+import posixpath
+import zipfile
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from beam_hedge._arrays import Array
+from beam_hedge._corpora.records import GENERAL
+from beam_hedge._cues.dictionary import Dictionary
+from beam_hedge._cues.domains import AUTO, Profiles
+from beam_hedge._cues.features import TEMPLATES
+from beam_hedge._cues.hmm import HMM
+from beam_hedge._cues.linear import LinearTagger
+from beam_hedge._cues.naive_bayes import NaiveBayes
+from beam_hedge._cues.recipe import Tagger
+from beam_hedge._errors import UsageError
+from beam_hedge._shipped import DEFAULT_MODEL, MODELS
+from beam_hedge._storage import Folder
+
+FORMAT = "beam-hedge model"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+PROFILES = "profiles.npz"
+_LOADERS: dict[str, Callable[[Mapping[str, Array]], Tagger]] = {
+    "crf": LinearTagger.from_arrays,
+    "maxent": LinearTagger.from_arrays,
+    "hmm": HMM.from_arrays,
+    "naive_bayes": NaiveBayes.from_arrays,
+    "dictionary": Dictionary.from_arrays,
+}
+
+
+def pack(arrays: Mapping[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def _unpack(data: bytes) -> dict[str, Array]:
+    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@dataclasses.dataclass
+class Model:
+    """The folder's bytes, which can go to any worker. Each process unpacks a tagger when it first needs it."""
+
+    name: str
+    manifest: dict[str, Any]
+    files: dict[str, bytes]
+    _taggers: dict[str, Tagger] = dataclasses.field(default_factory=dict, repr=False, compare=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.name, self.manifest, self.files)
+
+    @classmethod
+    def of(cls, description: Mapping[str, Any], taggers: Mapping[str, bytes], profiles: bytes) -> "Model":
+        """`taggers` holds the packed arrays for each domain. Domains with equal bytes share a file."""
+        files, names = {PROFILES: profiles}, {}
+        for domain, data in sorted(taggers.items(), key=lambda item: (item[0] != GENERAL, item[0])):
+            plain = "".join(letter if letter.isascii() and letter.isalnum() else "_" for letter in domain)[:40]
+            shared = next((name for name, other in files.items() if other == data), None)
+            names[domain] = shared or f"{plain}-{_sha256(data)[:8]}.npz"
+            files[names[domain]] = data
+        checksums = {name: _sha256(data) for name, data in files.items()}
+        manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, **description}
+        return cls("model", {**manifest, "domains": names, "checksums": checksums}, files)
+
+    @functools.cached_property
+    def checksum(self) -> str:
+        return _sha256(json.dumps([self.manifest[key] for key in ("domains", "checksums")], sort_keys=True).encode())
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.checksum[:8]}"
+
+    @property
+    def typed(self) -> bool:
+        return bool(self.manifest["typed"])
+
+    @property
+    def domains(self) -> list[str]:
+        return list(self.manifest["domains"])
+
+    @functools.cached_property
+    def profiles(self) -> Profiles:
+        return Profiles(**_unpack(self.files[PROFILES]))
+
+    def check_domain(self, domain: str) -> None:
+        if domain != AUTO and domain not in self.domains:
+            raise UsageError(
+                f"The model {self.name} has no domain {domain!r}. Choose {', '.join(self.domains)} or {AUTO}."
+            )
+
+    def tagger(self, domain: str) -> Tagger:
+        name = self.manifest["domains"][domain]
+        if name not in self._taggers:
+            try:
+                self._taggers[name] = _LOADERS[self.manifest["learner"]](_unpack(self.files[name]))
+            except (KeyError, TypeError, ValueError, OSError, zipfile.BadZipFile) as error:
+                raise UsageError(f"The model {self.name} is damaged: {name} holds no tagger ({error}).") from error
+        return self._taggers[name]
+
+
+def shipped_models() -> list[str]:
+    return sorted(path.parent.name for path in MODELS.glob(f"*/{MANIFEST}"))
+
+
+def _read_manifest(folder: Folder) -> dict[str, Any]:
+    manifest = json.loads(folder.read(MANIFEST))
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise ValueError(f"its {MANIFEST} is not a beam-hedge model's")
+    return manifest
+
+
+def load_model(name_or_url: str | None = None) -> Model:
+    """A shipped model by its name, or any model folder. Every checksum is verified."""
+    given = str(name_or_url or DEFAULT_MODEL)
+    folder = Folder(str(MODELS / given) if given in shipped_models() else given)
+    if not folder.exists(MANIFEST):
+        raise UsageError(
+            f"There is no model at {given}: it has no {MANIFEST}. Give a folder that `beam-hedge train` wrote, "
+            f"or a shipped model: {', '.join(shipped_models())}."
+        )
+    try:
+        manifest = _read_manifest(folder)
+        if manifest["format_version"] > FORMAT_VERSION or manifest["features"] not in TEMPLATES:
+            raise UsageError(f"The model {given} was made by a newer beam-hedge. Upgrade to use it.")
+        files = {name: folder.read(posixpath.basename(name)) for name in manifest["checksums"]}
+        for name in (PROFILES, manifest["domains"][GENERAL], *manifest["domains"].values()):
+            if _sha256(files[name]) != manifest["checksums"][name]:
+                raise ValueError(f"{name} doesn't match its checksum")
+        if manifest["learner"] not in _LOADERS or not isinstance(manifest["typed"], bool):
+            raise ValueError(f"its {MANIFEST} names no known kind of tagger")
+    except UsageError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError) as error:
+        cause = f"its {MANIFEST} lacks {error}" if isinstance(error, KeyError) else error
+        raise UsageError(f"The model {given} is damaged: {cause}. Copy it again, or train it again.") from error
+    return Model(posixpath.basename(folder.path), manifest, files)
+
+
+def replaceable_files(url: str) -> list[str]:
+    """The files of the model now in a folder. A folder with some other manifest is refused."""
+    folder = Folder(url)
+    if folder.filesystem.isfile(folder.path):
+        raise UsageError(f"{url} is a file. Give --output a folder.")
+    try:
+        return list(_read_manifest(folder).get("checksums", ())) if folder.exists(MANIFEST) else []
+    except ValueError as error:
+        raise UsageError(f"{url} already has a {MANIFEST} that is not a model's. Choose another --output.") from error
+
+
+def save_model(model: Model, url: str) -> None:
+    folder, old = Folder(url), replaceable_files(url)
+    for name, data in model.files.items():
+        folder.write(name, data)
+    folder.write(MANIFEST, json.dumps(model.manifest, indent=2).encode() + b"\n")
+    folder.remove(posixpath.basename(name) for name in old if name not in model.files)

@@ -1,0 +1,50 @@
+"""Naive Bayes over the words of whole sentences (Li et al. 2014). It finds no cues."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import numpy as np
+
+from beam_hedge._arrays import Array, KeyIndex
+from beam_hedge._corpora.corpus import Corpus
+from beam_hedge._cues.lattice import Decoding, Found
+from beam_hedge._text.tokens import Tokens
+
+
+@dataclasses.dataclass
+class NaiveBayes:
+    """`log_odds` has a value for each of the sorted `forms`, then one for unknown words."""
+
+    forms: Array
+    log_odds: Array
+    prior: Array
+
+    @classmethod
+    def fit(cls, corpus: Corpus, seen: float, unseen: float) -> "NaiveBayes":
+        """`seen` is added to the count of a word that a class has; `unseen` is the count of one that it lacks."""
+        forms, rows = np.unique(corpus.tokens.forms(), return_inverse=True)
+        uncertain = corpus.uncertain[corpus.tokens.sentence_of]
+        counts = np.array([np.bincount(rows[wanted], minlength=len(forms) + 1) for wanted in (~uncertain, uncertain)])
+        smoothed = np.where(counts > 0, counts + seen, unseen)
+        logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        return cls(
+            forms, logs[1] - logs[0], np.array(np.log((corpus.uncertain.sum() + 1) / ((~corpus.uncertain).sum() + 1)))
+        )
+
+    def extract(self, tokens: Tokens) -> Tokens:
+        return tokens
+
+    def predict(self, tokens: Tokens, decoding: Decoding) -> Found:
+        evidence = self.log_odds[KeyIndex(self.forms).find(tokens.forms())]
+        odds = self.prior + np.bincount(tokens.sentence_of, evidence, tokens.sentence_count)
+        scores = np.exp(-np.logaddexp(0, -odds)).astype(np.float32)
+        none = np.zeros(0, np.int64)
+        uncertain = odds > 0 if decoding.threshold is None else scores >= decoding.threshold
+        return Found(none, none, none, scores[:0], scores, uncertain)
+
+    def arrays(self) -> dict[str, Array]:
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "NaiveBayes":
+        return cls(**arrays)

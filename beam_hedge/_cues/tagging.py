@@ -1,0 +1,59 @@
+"""Tag texts of several domains at once, each with its own tagger."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beam_hedge._arrays import Array
+from beam_hedge._corpora.records import GENERAL
+from beam_hedge._cues.domains import AUTO
+from beam_hedge._cues.lattice import Decoding, Found
+from beam_hedge._cues.model import Model
+from beam_hedge._text.tokens import Tokens
+
+
+class Extracted(NamedTuple):
+    """One domain's features. `sentences` is None where it has them all."""
+
+    domain: str
+    sentences: Array | None
+    features: Any
+
+
+def choose_domains(model: Model, tokens: Tokens, wanted: Sequence[str]) -> list[str]:
+    """The domain that tags each text: the wanted one, the nearest for `auto`, or `general` where the model lacks it."""
+    if AUTO in wanted:
+        nearest = model.profiles.nearest(tokens)
+        wanted = [near if domain == AUTO else domain for domain, near in zip(wanted, nearest, strict=True)]
+    known = set(model.domains)
+    return [domain if domain in known else GENERAL for domain in wanted]
+
+
+def extract(model: Model, tokens: Tokens, domains: Sequence[str]) -> list[Extracted]:
+    names = sorted(set(domains)) or [GENERAL]
+    if len(names) == 1:
+        return [Extracted(names[0], None, model.tagger(names[0]).extract(tokens))]
+    of_sentence = np.array(domains)[tokens.text_of]
+    groups = ((name, np.flatnonzero(of_sentence == name)) for name in names)
+    return [Extracted(name, group, model.tagger(name).extract(tokens.select(group))) for name, group in groups]
+
+
+def tag(model: Model, tokens: Tokens, extracted: Sequence[Extracted], decoding: Decoding) -> Found:
+    parts = []
+    scores, uncertain = np.zeros(tokens.sentence_count, np.float32), np.zeros(tokens.sentence_count, bool)
+    for domain, sentences, features in extracted:
+        found = model.tagger(domain).predict(features, decoding)
+        if sentences is None:
+            return found
+        positions = tokens.positions(sentences)
+        parts.append((positions[found.first], positions[found.last], found.types, found.scores))
+        scores[sentences], uncertain[sentences] = found.sentence_scores, found.uncertain
+    first, last, types, cue_scores = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(first)
+    return Found(first[order], last[order], types[order], cue_scores[order], scores, uncertain)
+
+
+def find_cues(model: Model, tokens: Tokens, wanted: Sequence[str], decoding: Decoding) -> Found:
+    """`wanted` names a domain for each text."""
+    return tag(model, tokens, extract(model, tokens, choose_domains(model, tokens, wanted)), decoding)

@@ -1,0 +1,128 @@
+"""What a tagger knows of words: stems, word classes, and which of them can be part of a cue.
+
+Stemming happens once, at training. Tagging then only looks hashes up, so it needs no stemmer and no cache.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from beam_hedge._arrays import Array, Kernel, KeyIndex, hash_text, hash_texts
+from beam_hedge._corpora.corpus import OUTSIDE, Corpus, begins_cue
+from beam_hedge._shipped import word_classes
+from beam_hedge._text.tokens import Tokens, tokenize
+
+STARTS_CUE, CONTINUES_CUE, USUALLY_CUE = 1, 2, 4
+_LEAST_CUE_SHARE = 0.002
+_USUAL_CUE_SHARE = 0.2
+_LONGEST_WINDOW = 12
+_ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "y", "e", "ion", "ions")
+
+
+@functools.cache
+def stemmer() -> Callable[[str], str]:
+    from nltk.stem import PorterStemmer
+
+    return functools.lru_cache(maxsize=200_000)(PorterStemmer().stem)
+
+
+@dataclasses.dataclass
+class Vocabulary:
+    """Columns sorted by `words`, a hash."""
+
+    words: Array
+    stems: Array
+    classes: Array
+    roles: Array
+
+    @functools.cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.words)
+
+    def look_up(self, tokens: Tokens) -> dict[str, Array]:
+        """The tokens' columns with `stem`, `class` and `role`. An unknown word is its own stem, and its shape its class."""
+        words = tokens.columns["word"]
+        rows = self._index.find(words)
+        classes = np.append(self.classes, np.uint16(0))[rows]
+        return {
+            "stem": np.where(rows >= 0, self.stems[rows], words),
+            "class": np.where(classes > 0, classes, tokens.columns["shape"]),
+            "role": np.append(self.roles, np.uint8(0))[rows],
+            **tokens.columns,
+        }
+
+    def extended(self, newer: "Vocabulary") -> "Vocabulary":
+        """Both vocabularies. What `self` says of a word stays, since its weights rest on that."""
+        words, firsts, rows = np.unique(
+            np.concatenate([self.words, newer.words]), return_index=True, return_inverse=True
+        )
+        roles = np.zeros(len(words), np.uint8)
+        np.bitwise_or.at(roles, rows, np.concatenate([self.roles, newer.roles & (STARTS_CUE | CONTINUES_CUE)]))
+        stems, classes = np.concatenate([self.stems, newer.stems]), np.concatenate([self.classes, newer.classes])
+        return Vocabulary(words, stems[firsts], classes[firsts], roles)
+
+
+@Kernel
+def _window_depths(roles: Array, offsets: Array) -> Array:
+    """Each token's place in its window, from 1; 0 outside windows."""
+    depths = np.zeros(roles.size, np.uint8)
+    for sentence in range(offsets.size - 1):
+        depth = 0
+        for at in range(offsets[sentence], offsets[sentence + 1]):
+            if 0 < depth < _LONGEST_WINDOW and roles[at]:
+                depth += 1
+            else:
+                depth = 1 if roles[at] & STARTS_CUE else 0
+            depths[at] = depth
+    return depths
+
+
+def windows(roles: Array, tokens: Tokens) -> tuple[Array, Array]:
+    """The positions worth tagging, and the offsets that part them into chains.
+
+    A chain is a word that can start a cue, and the words after it that can be part of one.
+    """
+    depths = _window_depths(roles, tokens.offsets)
+    positions = np.flatnonzero(depths)
+    return positions, np.append(np.flatnonzero(depths[positions] == 1), len(positions))
+
+
+def _inflections(words: Iterable[str]) -> list[str]:
+    bases = {base for word in words if word.isalpha() and len(word) > 3 for base in (word, word[:-1], stemmer()(word))}
+    return sorted(base + ending for base in bases for ending in ("", *_ENDINGS))
+
+
+@functools.cache
+def _classed_words() -> tuple[Array, list[str], Array]:
+    classes = word_classes()
+    codes = {name: hash_text(name) % 65_000 + 100 for name in set(classes.values())}  # Clear of the shapes' codes.
+    return hash_texts(list(classes)), list(classes), np.array([codes[name] for name in classes.values()], np.uint16)
+
+
+def learn_vocabulary(corpus: Corpus) -> Vocabulary:
+    tokens, labels, stem = corpus.tokens, corpus.labels, stemmer()
+    seen, firsts, type_of, uses = np.unique(tokens.columns["word"], True, True, True)
+    spellings = [word.lower() for word in tokens.words(firsts)]
+    seen_stems = hash_texts([stem(word) for word in spellings])
+    stems, stem_of_type = np.unique(seen_stems, return_inverse=True)
+    stem_of = stem_of_type[type_of]
+    share = np.bincount(stem_of, begins_cue(labels)) / np.bincount(stem_of)
+    continues = np.bincount(stem_of, (labels != OUTSIDE) & ~begins_cue(labels)) > 0
+    stem_roles = (
+        STARTS_CUE * (share > _LEAST_CUE_SHARE) + CONTINUES_CUE * continues + USUALLY_CUE * (share > _USUAL_CUE_SHARE)
+    )
+    starters = [spellings[row] for row in np.flatnonzero(stem_roles[stem_of_type] & STARTS_CUE)]
+    starter_stems = {stem(word) for word in starters}
+    forms = [form for form in _inflections(starters) if stem(form) in starter_stems and len(form) < 40]
+    classed, classed_spellings, classes = _classed_words()
+
+    kept = (uses > 1) | (stem_roles[stem_of_type] > 0)
+    words = np.concatenate([seen[kept], tokenize(forms).columns["word"], classed])
+    word_stems = np.concatenate([seen_stems[kept], hash_texts([stem(word) for word in (*forms, *classed_spellings)])])
+    words, rows = np.unique(words, return_index=True)
+    class_column = np.zeros(len(words), np.uint16)
+    class_column[np.searchsorted(words, classed)] = classes
+    roles = np.append(stem_roles, 0)[KeyIndex(stems).find(word_stems[rows])].astype(np.uint8)
+    return Vocabulary(words, word_stems[rows], class_column, roles)

@@ -1,0 +1,188 @@
+"""Start and finish a run on an output folder."""
+
+import dataclasses
+import importlib.metadata
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from beam_hedge._annotation.schema import TABLES
+from beam_hedge._annotation.settings import Settings, digest
+from beam_hedge._annotation.stages import Batch
+from beam_hedge._annotation.tables import tables_of
+from beam_hedge._errors import UsageError
+from beam_hedge._job import layout
+from beam_hedge._job.commits import Commit, counts_of, parquet_bytes, write_parts
+from beam_hedge._job.lease import check_owner
+from beam_hedge._job.ledger import Ledger, is_whole
+from beam_hedge._job.sources import Source
+from beam_hedge._readers.options import ReadOptions
+from beam_hedge._storage import Folder
+
+BATCH_BYTES = 2_000_000
+
+
+def describe(reading: ReadOptions, settings: Settings, limit: int | None) -> dict[str, Any]:
+    """All that decides the rows, as the manifest has it."""
+    options = {**dataclasses.asdict(reading), **dataclasses.asdict(settings.options)}
+    options |= {"no_links": settings.linker is None, "limit": limit}
+    return dict(json.loads(json.dumps({"options": options, "checksums": settings.checksums})))
+
+
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    def shown(value: Any) -> str:
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        return (",".join(value) if isinstance(value, list) else str(value)) if value else "not set"
+
+    flags = [
+        f"--{name} was {shown(old['options'].get(name))} and is now {shown(value)}"
+        for name, value in new["options"].items()
+        if shown(old["options"].get(name)) != shown(value)
+    ]
+    models = [
+        f"--{name} has changed (checksum {was[:8]}, now {value[:8]})"
+        for name, value in new["checksums"].items()
+        if value and (was := old["checksums"].get(name)) and was != value
+    ]
+    return flags + models
+
+
+def check_folder(folder: Folder, description: Mapping[str, Any], overwrite: bool, retag: bool) -> dict[str, Any] | None:
+    """Refuse a folder that this run would spoil. Returns its manifest, where the run goes on from it."""
+    if folder.filesystem.isfile(folder.path):
+        raise UsageError(f"{folder.url} is a file. Give --output a folder.")
+    for table in layout.TABLE_NAMES:
+        for name in folder.names(table):
+            if not (layout.PART.fullmatch(name) or name == layout.EMPTY_PART or name.startswith(".")):
+                raise UsageError(
+                    f"{folder.url}/{table} holds {name}, which is not ours. Move it, or choose another --output."
+                )
+    has_state = bool(folder.names(layout.COMMITS))
+    try:
+        manifest = layout.read_manifest(folder)
+    except UsageError as error:
+        if overwrite and has_state:
+            return None
+        raise UsageError(f"{error} Choose another --output{', or add --overwrite' if has_state else ''}.") from error
+    if overwrite:
+        return None
+    has_rows = any(name != layout.EMPTY_PART for name in folder.names("documents") if not name.startswith("."))
+    if (has_state and manifest is None) or (has_rows and not folder.names(layout.STATE)):
+        missing = layout.MANIFEST if has_state else layout.STATE
+        raise UsageError(
+            f"{folder.url} has lost its {missing}, so it can't be resumed. Restore it, or add --overwrite."
+        )
+    if manifest and has_rows and not retag and (changes := _differences(manifest, description)):
+        raise UsageError(
+            f"{folder.url} was made another way: {'; '.join(changes)}. "
+            "Add --retag to redo its rows, or --overwrite to start afresh, or choose another --output."
+        )
+    return manifest
+
+
+@dataclasses.dataclass(frozen=True)
+class Writer:
+    """What a worker needs to write its batches."""
+
+    url: str
+    token: str
+    settings_digest: str
+
+    def write(self, batch: Batch, settings: Settings) -> str:
+        folder, tables = layout.output_folder(self.url), tables_of(batch, settings)
+        key = digest([self.settings_digest, [piece[:3] for piece in batch.origin]])
+        check_owner(folder, self.token)
+        commit = Commit(key, self.settings_digest, batch.origin, write_parts(folder, key, tables), counts_of(tables))
+        check_owner(folder, self.token)
+        commit.save(folder)
+        return key
+
+    def report_failure(self, source: Source, cause: str) -> None:
+        layout.output_folder(self.url).write(
+            f"{layout.FAILURES}/{digest(source.name)}", f"{source.name}: {cause}".encode()
+        )
+
+
+class Run:
+    """One run's view of the folder. Make it while holding the folder's lease."""
+
+    def __init__(
+        self, folder: Folder, sources: Sequence[Source], description: dict[str, Any], batch_bytes: int
+    ) -> None:
+        self.folder, self.sources, self.description, self.batch_bytes = folder, sources, description, batch_bytes
+        self.digest = digest([description, batch_bytes])
+        self.ledger = Ledger(folder)
+        self.replaced: set[str] = set()
+
+    @property
+    def is_trial(self) -> bool:
+        return self.description["options"]["limit"] is not None
+
+    def pending(self) -> list[Source]:
+        pieces = self.ledger.pieces()
+        return [source for source in self.sources if not is_whole(pieces.get(source.name, ()))]
+
+    def done_pieces(self) -> dict[str, frozenset[int]]:
+        return {name: frozenset(piece.number for piece in pieces) for name, pieces in self.ledger.pieces().items()}
+
+    def absent(self) -> list[str]:
+        """Files that have rows, but are not in this run's input."""
+        return sorted(set(self.ledger.pieces()) - {source.name for source in self.sources})
+
+    def outdated(self) -> set[str]:
+        return self.ledger.stale(lambda commit, _: commit.settings != self.digest)
+
+    def start(self, overwrite: bool) -> None:
+        """Remove the rows that this run makes anew. A run with nothing to do leaves `_SUCCESS` where it is."""
+        versions = {source.name: source.version for source in self.sources}
+        self.replaced = self.ledger.stale(
+            lambda commit, piece: (
+                piece.source in versions
+                and (piece.version != versions[piece.source] or commit.settings != self.digest or self.is_trial)
+            )
+        )
+        leaving = set(self.ledger.pieces()) if overwrite else self.replaced
+        if leaving or self.pending() or not self.ledger.is_tidy:
+            self.folder.remove([layout.SUCCESS])
+            self.ledger.remove_rows(leaving)
+            self.save_manifest()
+        for table, columns in TABLES.items():
+            if not self.folder.exists(f"{table}/{layout.EMPTY_PART}"):
+                self.folder.write(f"{table}/{layout.EMPTY_PART}", parquet_bytes(columns.empty_table()))
+
+    def finish(self) -> list[str]:
+        """Take stock, and say what keeps the output from being complete."""
+        failures = self.folder.read_all(f"{layout.FAILURES}/{name}" for name in self.folder.names(layout.FAILURES))
+        self.ledger = Ledger(self.folder)
+        self.ledger.tidy()
+        self.save_manifest()
+        unfinished = [] if self.is_trial else [f"{source.name}: not finished" for source in self.pending()]
+        return [failure.decode() for failure in failures] or unfinished
+
+    def counts(self) -> Counter[str]:
+        return self.ledger.counts()
+
+    def save_manifest(self) -> None:
+        manifest = {
+            "format": layout.FORMAT,
+            "format_version": layout.FORMAT_VERSION,
+            "written_by": f"beam-hedge {importlib.metadata.version('beam-hedge')}",
+            **self.description,
+            "batch_bytes": self.batch_bytes,
+            "counts": {
+                "files": len(self.ledger.pieces()),
+                "records": 0,
+                "documents": 0,
+                "rejected": 0,
+                **self.counts(),
+            },
+        }
+        self.folder.write(layout.MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+
+    def mark(self, complete: bool) -> None:
+        if not complete:
+            self.folder.remove([layout.SUCCESS])
+        elif not self.folder.exists(layout.SUCCESS):
+            self.folder.write(layout.SUCCESS, b"")

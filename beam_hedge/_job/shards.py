@@ -1,0 +1,168 @@
+"""Part the input into shards of about equal work, and read a shard as batches.
+
+A file is cut into numbered pieces by its bytes alone, so pieces mean the same in every run, with any workers.
+"""
+
+import contextlib
+import dataclasses
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from beam_hedge._annotation.stages import Batch
+from beam_hedge._job.commits import Piece
+from beam_hedge._job.sources import Source
+from beam_hedge._readers.files import file_units, seekable_line_parser, weight_of
+from beam_hedge._readers.lines import lines_between
+from beam_hedge._readers.options import MAX_RECORD_SIZE, ReadOptions
+from beam_hedge._readers.reading import Reading
+from beam_hedge._readers.records import Document, Record, Unit
+from beam_hedge._readers.streams import StorageError, Stream, blaming_storage, stored
+from beam_hedge._storage import locate
+
+_FILES_IN_A_SHARD = 2000
+_EXPANSION = 4
+_COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".parquet")
+
+
+class Task(NamedTuple):
+    """Of a file's pieces, every `step`-th from `first` on that is not `done`. With `step` 0, one that can be sought."""
+
+    source: Source
+    first: int = 0
+    step: int = 1
+    done: frozenset[int] = frozenset()
+
+    def wants(self, number: int) -> bool:
+        return number % self.step == self.first and number not in self.done
+
+
+@dataclasses.dataclass
+class Shard:
+    tasks: list[Task]
+    work: float
+
+
+def work_of(source: Source) -> int:
+    """About how many bytes the file holds."""
+    return source.size * (_EXPANSION if source.url.lower().endswith(_COMPRESSED) else 1)
+
+
+@contextlib.contextmanager
+def opened(url: str) -> Iterator[Stream]:
+    with blaming_storage():
+        filesystem, path = locate(url)
+        file = filesystem.open(path, "rb")
+    with file:
+        yield stored(file)
+
+
+def _can_seek_lines(source: Source, options: ReadOptions) -> bool:
+    with contextlib.suppress(StorageError), opened(source.url) as stream:
+        return not source.companions and seekable_line_parser(stream, source.url, options) is not None
+    return False
+
+
+def plan_shards(
+    sources: Sequence[Source], done: Mapping[str, frozenset[int]], options: ReadOptions, size: int, workers: int
+) -> list[Shard]:
+    """Largest first, since runners deal shards out in turn."""
+    total = sum(map(work_of, sources))
+    shards, bundle = [], Shard([], 0)
+    for source in sources:
+        finished, work = done.get(source.name, frozenset()), work_of(source)
+        if source.size > size and _can_seek_lines(source, options):
+            numbers = (number for number in range(math.ceil(source.size / size)) if number not in finished)
+            shards += [Shard([Task(source, number, 0)], min(size, source.size - number * size)) for number in numbers]
+        elif work > size:
+            # Each stripe reads the whole file, so only a file that would hold the others up gets several.
+            stripes = min(workers if work > total / (2 * workers) else 1, math.ceil(work / size))
+            shards += [Shard([Task(source, first, stripes, finished)], work / stripes) for first in range(stripes)]
+        else:
+            if not bundle.tasks or bundle.work + work > size or len(bundle.tasks) == _FILES_IN_A_SHARD:
+                shards.append(bundle := Shard([], 0))
+            bundle.tasks.append(Task(source, done=finished))
+            bundle.work += work
+    return sorted(shards, key=lambda shard: -shard.work)
+
+
+def _annotations(source: Source) -> dict[str, bytes]:
+    found = {}
+    for url in source.companions:
+        with opened(url) as stream:
+            found[url] = stream.read(MAX_RECORD_SIZE + 1)
+    return found
+
+
+@contextlib.contextmanager
+def units_of(
+    source: Source, options: ReadOptions, size: int, survey: list[Mapping[Any, Any]] | None = None
+) -> Iterator[tuple[Stream, Iterator[Unit]]]:
+    with opened(source.url) as stream:
+        yield stream, file_units(stream, Reading(source.name, options, survey), size, _annotations(source))
+
+
+def _sought_piece(task: Task, options: ReadOptions, size: int) -> tuple[Piece, list[Record]]:
+    source, start = task.source, task.first * size
+    end = min(start + size, source.size)
+    with opened(source.url) as stream:
+        if not (parse := seekable_line_parser(stream, source.url, options)):
+            raise StorageError("the file changed while it was read")
+        records = list(lines_between(stream, Reading(source.name, options), parse, start, end))
+    return Piece(source.name, source.version, task.first, end == source.size, end - start), records
+
+
+def _pieces(task: Task, options: ReadOptions, size: int) -> Iterator[tuple[Piece, list[Record]]]:
+    source = task.source
+    if not task.step:
+        yield _sought_piece(task, options, size)
+        return
+    if source.size > size and _can_seek_lines(source, options):  # The plan could not open it, or it is a trial.
+        numbers = filter(task.wants, range(math.ceil(source.size / size)))
+        yield from (_sought_piece(Task(source, number, 0), options, size) for number in numbers)
+        return
+    number, filled, position, records = 0, 0, 0, list[Record]()
+    with units_of(source, options, size) as (stream, units):
+        for unit in units:
+            if filled >= size:
+                reached = position if stream.closed else max(position, stream.tell())
+                if task.wants(number):
+                    yield Piece(source.name, source.version, number, False, reached - position), records
+                number, filled, position, records = number + 1, 0, reached, []
+            filled += unit.size
+            if task.wants(number):
+                records += unit.parse()
+    if task.wants(number):
+        yield Piece(source.name, source.version, number, True, max(0, source.size - position)), records
+
+
+def _first_documents(records: list[Record], count: int) -> list[Record]:
+    """The records through the `count`-th document."""
+    seen = itertools.accumulate((isinstance(record, Document) for record in records), initial=0)
+    return [record for record, before in zip(records, seen, strict=False) if before < count]
+
+
+def read_shard(
+    shard: Shard, options: ReadOptions, size: int, on_failure: Callable[[Source, str], None], limit: int | None = None
+) -> Iterator[Batch]:
+    """Batches whose `origin` lists their pieces. A file that can't be read is reported, and the others go on."""
+    pieces, records, filled = list[Piece](), list[Record](), 0
+    for task in shard.tasks:
+        try:
+            for piece, found in _pieces(task, options, size):
+                if limit is not None:
+                    found = _first_documents(found, limit)
+                    limit -= sum(isinstance(record, Document) for record in found)
+                pieces.append(piece)
+                records += found
+                filled += sum(map(weight_of, found))
+                if filled >= size or not piece.last or limit == 0:
+                    yield Batch.of(records, pieces)
+                    pieces, records, filled = [], [], 0
+                if limit == 0:
+                    return
+        except StorageError as error:
+            on_failure(task.source, str(error))
+    if pieces:
+        yield Batch.of(records, pieces)

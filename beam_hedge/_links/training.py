@@ -1,0 +1,139 @@
+"""Fit the pair scorer to labelled events, and measure linking."""
+
+import dataclasses
+import math
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from beam_hedge._corpora.bionlp import EventDocument
+from beam_hedge._cues.lattice import Decoding
+from beam_hedge._cues.model import Model
+from beam_hedge._cues.scoring import Tally
+from beam_hedge._cues.tagging import find_cues
+from beam_hedge._errors import UsageError
+from beam_hedge._links.linker import SCORER_RULE, Linker, Pair, pair_score, pairs
+from beam_hedge._links.rules import Rules, load_rules
+from beam_hedge._links.scorer import Scorer
+from beam_hedge._links.sentences import hedged_sentences, place
+from beam_hedge._syntax.parser import load_parser
+from beam_hedge._text.tokens import tokenize
+
+_STRENGTH = 0.2
+_LEAST_COUNT = 3
+_NEAR_TOKENS = 8
+_FOLDS = 5
+
+
+@dataclasses.dataclass
+class Example:
+    """One labelled event, its pair with each cue of its sentence, and what the baselines say of it."""
+
+    source: str
+    speculated: bool
+    pairs: list[Pair] = dataclasses.field(default_factory=list)
+    by_paper_rules: bool = False
+    near_cue: bool = False
+
+
+class Reader(NamedTuple):
+    """What finds the cues and trees that the scorer sees."""
+
+    model: Model
+    domain: str
+    parser: str | None
+    rules: Rules
+    decoding: Decoding = Decoding()
+
+
+def examples(documents: Sequence[EventDocument], reader: Reader) -> list[Example]:
+    tokens = tokenize([document.text for document in documents])
+    found = find_cues(reader.model, tokens, [reader.domain] * len(documents), reader.decoding)
+    shifts = np.repeat(tokens.text_offsets[:-1], [len(document.triggers) for document in documents])
+    spans = np.array([trigger[:2] for document in documents for trigger in document.triggers], np.int64).reshape(-1, 2)
+    placed = place(tokens, spans[:, 0] + shifts, spans[:, 1] + shifts)
+    result = [Example(document.source, trigger.speculated) for document in documents for trigger in document.triggers]
+    paper = Linker(load_rules("paper"), None)
+    for sentence, _, tree, cues in hedged_sentences(load_parser(reader.parser), tokens, found):
+        rows = np.flatnonzero(placed.sentences == sentence).tolist()
+        events = [(int(placed.first[row]), int(placed.last[row])) for row in rows]
+        for pair in pairs(reader.rules, tree, cues, events):
+            result[rows[pair.event]].pairs.append(pair)
+        for row, (first, _), verdict in zip(rows, events, paper.judge(tree, cues, events), strict=True):
+            result[row].by_paper_rules = bool(verdict.links)
+            result[row].near_cue = any(0 < first - cue.last <= _NEAR_TOKENS for cue in cues)
+    return result
+
+
+def _fit_weights(labelled: list[tuple[Pair, bool]]) -> Scorer:
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    if len({label for _, label in labelled}) < 2 or len(labelled) < _LEAST_COUNT:
+        raise UsageError("The linker needs both speculated and certain events in sentences that have a cue.")
+    vectorizer = CountVectorizer(analyzer=list, min_df=_LEAST_COUNT, dtype=float)
+    matrix = vectorizer.fit_transform([pair.features for pair, _ in labelled])
+    model = LogisticRegression(C=_STRENGTH, max_iter=500).fit(matrix, [label for _, label in labelled])
+    weights = dict(zip(vectorizer.get_feature_names_out().tolist(), model.coef_[0].tolist(), strict=True))
+    weights["bias"] += float(model.intercept_[0])
+    return Scorer(weights)
+
+
+def _fit_unshifted(data: Sequence[Example]) -> Scorer:
+    """The labels don't say which cue made an event speculated, so a first model picks one for the second."""
+    first = _fit_weights([(pair, example.speculated) for example in data for pair in example.pairs])
+    labelled = [(pair, False) for example in data if not example.speculated for pair in example.pairs]
+    chosen = (example.pairs for example in data if example.speculated and example.pairs)
+    return _fit_weights(labelled + [(max(each, key=lambda pair: first.score(pair.features)), True) for each in chosen])
+
+
+def _fold(example: Example, salt: str) -> int:
+    return zlib.crc32(f"{example.source}{salt}".encode()[::-1]) % 1009 % _FOLDS
+
+
+def fit_scorer(data: Sequence[Example]) -> Scorer:
+    scorer = _fit_unshifted(data)
+    scores = np.array([max((pair_score(scorer, pair) for pair in example.pairs), default=0.0) for example in data])
+    gold = np.array([example.speculated for example in data])
+    # For calibrated scores, the best threshold is half of the F1 that it gives (Lipton et al. 2014).
+    threshold = 0.25
+    for _ in range(5):
+        linked = scores >= threshold
+        threshold = max(0.05, float((linked & gold).sum() / (linked.sum() + gold.sum())))
+    scorer.weights["bias"] -= math.log(threshold / (1 - threshold))
+    return Scorer({name: round(weight, 3) for name, weight in sorted(scorer.weights.items()) if abs(weight) >= 0.005})
+
+
+def measure(data: Iterable[Example], scorer: Scorer | None) -> Tally:
+    """Counts for the linker, the baselines, and each rule (as "rule NAME")."""
+    counts: Tally = Counter()
+    for example in data:
+        linked = [pair for pair in example.pairs if (pair_score(scorer, pair) >= 0.5 if scorer else pair.is_plain)]
+        rules = {(pair.way.spread or pair.way.anchor) if pair.way else SCORER_RULE for pair in linked}
+        verdicts = {
+            "event": bool(linked),
+            "firm rules alone": any(pair.is_plain for pair in example.pairs),
+            "the paper's rules": example.by_paper_rules,
+            f"within {_NEAR_TOKENS} tokens after a cue": example.near_cue,
+            "any cue in the sentence": bool(example.pairs),
+        }
+        for name, verdict in verdicts.items():
+            counts[f"{name}/gold"] += example.speculated
+            counts[f"{name}/found"] += verdict
+            counts[f"{name}/right"] += verdict and example.speculated
+        for rule in rules:
+            counts[f"rule {rule}/found"] += 1
+            counts[f"rule {rule}/right"] += example.speculated
+    return counts
+
+
+def cross_validate(data: Sequence[Example], salt: str = "") -> Tally:
+    """Five folds, by article."""
+    counts: Tally = Counter()
+    for fold in range(_FOLDS):
+        scorer = fit_scorer([example for example in data if _fold(example, salt) != fold])
+        counts.update(measure((example for example in data if _fold(example, salt) == fold), scorer))
+    return counts

@@ -1,0 +1,120 @@
+"""Choose a file's format: by its name, and by how it starts where the name doesn't say."""
+
+import codecs
+import posixpath
+import re
+
+from beam_hedge._readers.options import ReadOptions
+from beam_hedge._readers.pubtator import PASSAGE
+from beam_hedge._readers.records import BadRecord
+from beam_hedge._standoff import ANNOTATION_SUFFIXES
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
+_BY_SUFFIX = {
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv",
+    ".parquet": "parquet", ".pq": "parquet", ".pubtator": "pubtator",
+}  # fmt: skip
+_BY_ROOT = {
+    "pubmed": "pubmed", "medline": "pubmed", "deletecitation": "pubmed", "bookdocument": "pubmed",
+    "article": "jats", "pmc-articleset": "jats", "collection": "bioc",
+}  # fmt: skip
+_OFFICE = "an office document; save it as text or CSV"
+_HTML = "HTML; extract its text first, with a tool such as trafilatura"
+_WIKITEXT = "raw wikitext; run WikiExtractor on the dump, and give its output"
+_PDF = "a PDF; extract its text first, with a tool such as GROBID or pdftotext"
+_REFUSED_SUFFIXES = {
+    **dict.fromkeys((".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".rtf", ".epub"), _OFFICE),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), _HTML),
+    **dict.fromkeys((".wiki", ".wikitext", ".mediawiki"), _WIKITEXT),
+    **dict.fromkeys(ANNOTATION_SUFFIXES, "an annotation file; give its folder, or its archive with --format standoff"),
+    ".pdf": _PDF,
+}
+_REFUSED_STARTS = {
+    b"%PDF-": _PDF,
+    b"{\\rtf": _OFFICE,
+    b"\xd0\xcf\x11\xe0": _OFFICE,
+    b"PK\x03\x04": "an office document or an archive within an archive; unpack it, or save it as text",
+    b"WARC/": "a web archive; extract its pages' text to JSON Lines first",
+}
+_ROOT = re.compile(r"<(?:[\w.-]+:)?([A-Za-z][\w.-]*)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_WIKI_MARKUP = re.compile(r"\[\[[^\[\]\n]{1,100}\]\]|\{\{[Cc]ite |\{\{Infobox|'''")
+
+
+def suffix_of(name: str) -> str:
+    """The name's ending in lower case, past any that means compression."""
+    stem, suffix = posixpath.splitext(name.lower())
+    return posixpath.splitext(stem)[1] if suffix in _COMPRESSED else suffix
+
+
+def _refusal(what: str) -> BadRecord:
+    return BadRecord("unsupported_format", f"this is {what}")
+
+
+def archive_kind(name: str, head: bytes) -> str | None:
+    if head[257:262] == b"ustar":
+        return "tar"
+    office = suffix_of(name) in _REFUSED_SUFFIXES or b"[Content_Types].xml" in head[:100]
+    return "zip" if head.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not office else None
+
+
+def _start(head: bytes, encoding: str) -> str:
+    """The file's first text, once it is known to be text."""
+    for magic, what in _REFUSED_STARTS.items():
+        if head.startswith(magic):
+            raise _refusal(what)
+    if encoding.startswith("utf-8") and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        name = "utf-32" if head.startswith(codecs.BOM_UTF32_LE) else "utf-16"
+        raise _refusal(f"{name.upper()} text; add --encoding {name}, or save it as UTF-8")
+    start = head[:8192].decode(encoding, "replace")
+    if len(_CONTROL.findall(start)) > 2 + 0.02 * len(start):
+        raise _refusal("not text: it is binary, or UTF-16 that needs --encoding utf-16-le")
+    return start.lstrip("\ufeff \t\r\n")
+
+
+def _markup_format(start: str, suffix: str) -> str:
+    root = match[1].lower() if (match := _ROOT.search(_COMMENT.sub("", start))) else ""
+    if root == "doc" and start.startswith("<doc "):
+        return "wikiextractor"
+    if root in ("mediawiki", "html"):
+        raise _refusal(_WIKITEXT if root == "mediawiki" else _HTML)
+    known = next((name for prefix, name in _BY_ROOT.items() if root.startswith(prefix)), None)
+    if known or (root == "oai-pmh" and "<article" in start):
+        return known or "jats"
+    if suffix in (".xml", ".nxml") or start.startswith(("<?xml", "<!DOCTYPE")):
+        raise _refusal(f"XML with the root <{root}>, not PubMed, JATS or BioC; convert it to JSON Lines")
+    return "text"
+
+
+def _json_format(start: str, named: str | None) -> str:
+    """Files named .json often hold JSON Lines, and those named .jsonl an array."""
+    first, *others = start.splitlines() or [""]
+    if first.strip() in ("[", "{") or (first.startswith("[") and not any(line.startswith("{") for line in others)):
+        return "json"
+    whole_line = first.startswith("{") and first.rstrip().endswith("}")
+    return "jsonl" if named != "json" or (whole_line and any(others)) else "json"
+
+
+def choose_format(name: str, head: bytes, options: ReadOptions) -> str:
+    """Raises BadRecord, with advice, for what we don't read."""
+    suffix, given = suffix_of(name), options.format
+    named = _BY_SUFFIX.get(suffix)
+    if (given or named) == "parquet" or (head.startswith(b"PAR1\x15") and not given):
+        return "parquet"
+    start = _start(head, options.encoding)
+    if start.startswith("<mediawiki"):
+        raise _refusal(_WIKITEXT)
+    if given:
+        return "jsonl" if given == "wikiextractor" and start.startswith("{") else given
+    if suffix in _REFUSED_SUFFIXES:
+        raise _refusal(_REFUSED_SUFFIXES[suffix])
+    if named in ("json", "jsonl") or (not named and re.match(r'(\[\s*)?\{\s*"', start)):
+        return _json_format(start, named)
+    if named:
+        return named
+    if start.startswith("<") or (suffix in (".xml", ".nxml") and start):
+        return _markup_format(start, suffix)
+    if len(_WIKI_MARKUP.findall(start)) >= 10 and ("{{" in start or "'''" in start):
+        raise _refusal(_WIKITEXT)
+    return "pubtator" if PASSAGE.match(start) else "text"

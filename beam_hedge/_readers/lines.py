@@ -1,0 +1,61 @@
+"""Formats with a record on each line. They are cut into blocks without being parsed."""
+
+import functools
+from collections.abc import Callable, Iterator
+
+from beam_hedge._readers.reading import Reading
+from beam_hedge._readers.records import BadRecord, Record, Unit
+from beam_hedge._readers.streams import Stream, rest_of_line
+
+ParseLine = Callable[[Reading, int, str], Record]
+_LINE_ENDS = (b"\n", b"\r")
+
+
+def parse_plain_line(reading: Reading, offset: int, line: str) -> Record:
+    return reading.document(offset, {}, line)
+
+
+def _parse_block(reading: Reading, parse: ParseLine, offset: int, block: bytes) -> Iterator[Record]:
+    for data in block.splitlines(keepends=True):
+        try:
+            line = reading.decode(data.rstrip(b"\r\n"))
+            if line and not line.isspace() and line != "\x1a":  # DOS tools end a file with that sign.
+                yield parse(reading, offset, line)
+        except BadRecord as error:
+            yield reading.reject(offset, error)
+        offset += len(data)
+
+
+def line_units(stream: Stream, reading: Reading, parse: ParseLine, size: int) -> Iterator[Unit]:
+    """Whole lines, about `size` bytes at a time. Past a fault in the stream, the rest is one rejection."""
+    offset = 0
+    while True:
+        block, cut_off = bytearray(), 0
+        try:
+            while len(block) < size and (data := stream.read1(size - len(block))):
+                block += data
+            if block and not block.endswith(_LINE_ENDS):
+                rest, length = rest_of_line(stream)
+                block += rest
+                cut_off = length - len(rest)
+        except BadRecord as error:
+            whole = bytes(block[: max(map(block.rfind, _LINE_ENDS)) + 1])
+            rejected = [reading.reject(offset + len(whole), error)]
+            yield Unit(len(whole), functools.partial(_parse_block, reading, parse, offset, whole))
+            yield Unit(0, rejected.copy)
+            return
+        if not block:
+            return
+        yield Unit(len(block), functools.partial(_parse_block, reading, parse, offset, bytes(block)))
+        offset += len(block) + cut_off
+
+
+def lines_between(stream: Stream, reading: Reading, parse: ParseLine, start: int, end: int) -> Iterator[Record]:
+    """The lines that start in a range of bytes."""
+    if start:
+        stream.seek(start - 1)
+        start += rest_of_line(stream, end - start + 1)[1] - 1
+    block = stream.read(max(0, end - start))
+    if block and not block.endswith(_LINE_ENDS):
+        block += rest_of_line(stream)[0]
+    return _parse_block(reading, parse, start, block)

@@ -1,0 +1,43 @@
+"""What the user says about the input, and the limits on it."""
+
+import codecs
+import dataclasses
+
+from beam_hedge._errors import UsageError
+
+FORMATS = (
+    "jsonl", "json", "parquet", "csv", "tsv", "text", "lines",
+    "pubmed", "jats", "bioc", "pubtator", "wikiextractor", "standoff",
+)  # fmt: skip
+DEFAULT_ENCODING = "utf-8-sig"
+MAX_RECORD_SIZE = 20_000_000
+"""Bytes of a line, a text file or a JSON item, and characters of a document's text."""
+MAX_NESTING = 200
+
+
+@dataclasses.dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    encoding: str = DEFAULT_ENCODING
+    text_field: tuple[str, ...] = ("text",)
+    id_field: str = "id"
+    keep_fields: tuple[str, ...] = ()
+    events_field: str | None = None
+    domain_field: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            " ".encode(self.encoding)
+        except LookupError as error:
+            raise UsageError(f"Unknown encoding {self.encoding!r}. Try utf-8, utf-16 or cp1252.") from error
+        if not self.text_field:
+            raise UsageError("--text_field names no field.")
+        name = codecs.lookup(self.encoding).name
+        object.__setattr__(self, "encoding", DEFAULT_ENCODING if name == "utf-8" else name)
+
+    @property
+    def named_fields(self) -> dict[str, tuple[str, ...]]:
+        """The fields besides the text that the user asked for, by flag."""
+        named = {"id_field": self.id_field, "events_field": self.events_field, "domain_field": self.domain_field}
+        single = {flag: (name,) for flag, name in named.items() if name and (flag, name) != ("id_field", "id")}
+        return {**single, "keep_fields": self.keep_fields}

@@ -1,0 +1,94 @@
+"""The reading of one file: turns what a format holds into documents, under the user's options."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from beam_hedge._readers.fields import MISSING, as_string, check_events, events_of, look_up, text_of
+from beam_hedge._readers.options import DEFAULT_ENCODING, MAX_RECORD_SIZE, ReadOptions
+from beam_hedge._readers.records import BadRecord, Document, Record, Rejection, UserEvent
+from beam_hedge._text.characters import without_surrogates
+
+Sections = Sequence[tuple[int, str | None]]
+_DETAIL_CHARACTERS = 1000
+
+
+def too_large(what: str) -> BadRecord:
+    return BadRecord("too_large", f"{what} is past the limit of {MAX_RECORD_SIZE // 10**6} MB; split it")
+
+
+def undecodable(encoding: str, byte: int) -> BadRecord:
+    fix = "give the file's --encoding, such as cp1252 or utf-16, or save it as UTF-8"
+    return BadRecord("undecodable", f"the byte {byte:#04x} is not valid {encoding.removesuffix('-sig')}; {fix}")
+
+
+def joined(passages: Iterable[tuple[str | None, str]]) -> tuple[str, Sections]:
+    """Labelled passages as one text, and where each starts."""
+    texts, sections, length = [], [], 0
+    for label, text in passages:
+        if text:
+            texts.append(text)
+            sections.append((length, label))
+            length += len(text) + 2
+    return "\n\n".join(texts), sections
+
+
+@dataclasses.dataclass
+class Reading:
+    """`survey`, where given, collects each record's fields. A `recoded` file's bytes have been turned into UTF-8."""
+
+    source: str
+    options: ReadOptions
+    survey: list[Mapping[Any, Any]] | None = None
+    recoded: bool = False
+
+    @property
+    def encoding(self) -> str:
+        return DEFAULT_ENCODING if self.recoded else self.options.encoding
+
+    def decode(self, data: bytes) -> str:
+        if len(data) > MAX_RECORD_SIZE:
+            raise too_large("the record")
+        try:
+            return data.decode(self.encoding)
+        except UnicodeDecodeError as error:
+            raise undecodable(self.encoding, error.object[error.start]) from error
+
+    def reject(self, record: int, error: BadRecord, key: str | None = None) -> Rejection:
+        return Rejection(self.source, record, key, error.reason, without_surrogates(error.detail[:_DETAIL_CHARACTERS]))
+
+    def from_fields(self, record: int, fields: Mapping[Any, Any]) -> Record:
+        """For formats whose records are fields, one of which the user names as the text."""
+        return self.document(record, fields, None)
+
+    def document(
+        self,
+        record: int,
+        fields: Mapping[Any, Any],
+        text: str | None,
+        sections: Sections = (),
+        events: list[UserEvent] | None = None,
+        deleted: bool = False,
+    ) -> Record:
+        options, key = self.options, None
+        if self.survey is not None:
+            self.survey.append(fields)
+        try:
+            key = (as_string(look_up(fields, options.id_field)) or "").strip() or None
+            if text is None:
+                text = text_of(fields, options.text_field)
+            if len(text) > MAX_RECORD_SIZE:
+                raise too_large("the text")
+            if options.events_field and (events is None or look_up(fields, options.events_field) is not MISSING):
+                events = events_of(look_up(fields, options.events_field))
+            if events:
+                check_events(events, text)
+            domain = as_string(look_up(fields, options.domain_field)) if options.domain_field else None
+            kept = [
+                (name, value) for name in options.keep_fields if (value := as_string(look_up(fields, name))) is not None
+            ]
+        except BadRecord as error:
+            return self.reject(record, error, key)
+        return Document(
+            self.source, record, key or f"{self.source}#{record}", text, domain, kept, sections, events, deleted
+        )

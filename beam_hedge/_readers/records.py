@@ -1,0 +1,53 @@
+"""What a reader makes of each record: a document, or a reason why not."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+
+class UserEvent(NamedTuple):
+    start: int
+    end: int
+    id: str | None = None
+    type: str | None = None
+
+
+@dataclasses.dataclass(slots=True)
+class Document:
+    """`sections` holds where each passage starts, and its label. With `events` None, the user supplies none."""
+
+    source: str
+    record: int
+    id: str
+    text: str
+    domain: str | None = None
+    fields: Sequence[tuple[str, str]] = ()
+    sections: Sequence[tuple[int, str | None]] = ()
+    events: Sequence[UserEvent] | None = None
+    deleted: bool = False
+
+
+class Rejection(NamedTuple):
+    source: str
+    record: int
+    doc_id: str | None
+    reason: str
+    detail: str
+
+
+Record = Document | Rejection
+
+
+class Unit(NamedTuple):
+    """A stretch of a file. A worker that skips it never pays for parsing it. `parse` works only until the next unit."""
+
+    size: int
+    parse: Callable[[], Iterable[Record]]
+
+
+class BadRecord(ValueError):
+    """Raised for one record, it rejects that record. Raised out of a reader, it rejects the rest of the file."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.reason, self.detail = reason, detail

@@ -1,0 +1,21 @@
+"""Plain text, a document a file."""
+
+import posixpath
+from collections.abc import Iterator
+
+from beam_hedge._readers.options import MAX_RECORD_SIZE
+from beam_hedge._readers.reading import Reading
+from beam_hedge._readers.records import Record
+from beam_hedge._readers.streams import Stream
+
+
+def whole_text(stream: Stream, reading: Reading) -> str:
+    parts, size = [], 0
+    while size <= MAX_RECORD_SIZE and (part := stream.read1()):
+        parts.append(part)
+        size += len(part)
+    return reading.decode(b"".join(parts))
+
+
+def read_text(stream: Stream, reading: Reading) -> Iterator[Record]:
+    yield reading.document(0, {"name": posixpath.basename(reading.source)}, whole_text(stream, reading))

@@ -1,0 +1,94 @@
+"""Stream the records of an XML file, and flatten their markup."""
+
+import html.entities
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+
+from lxml import etree
+
+from beam_hedge._readers.jsonl import too_deep
+from beam_hedge._readers.options import MAX_NESTING, MAX_RECORD_SIZE
+from beam_hedge._readers.reading import Reading, too_large
+from beam_hedge._readers.records import BadRecord, Record
+from beam_hedge._readers.streams import Stream
+from beam_hedge._xml import SAFE_PARSING
+
+Element = etree._Element
+_MOST_MARKUP = 5 * MAX_RECORD_SIZE
+_NOT_PROSE = frozenset({"inline-formula", "disp-formula", "math", "tex-math", "DispFormula", "fn", "object-id"})
+
+
+def name_of(element: Element) -> str:
+    """The tag without its namespace; empty for an entity."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def _pieces(element: Element, aside: Callable[[Element], bool], depth: int) -> Iterator[str]:
+    if depth > MAX_NESTING:
+        raise too_deep()
+    yield element.text or ""
+    for child in element:
+        name = name_of(child)
+        if not name:  # Its DTD is never loaded, but these vocabularies use HTML's names.
+            yield html.entities.html5.get((child.text or "&")[1:], child.text or "")
+        elif name in _NOT_PROSE or name in ("break", "br") or aside(child):
+            yield " "
+        else:
+            glued = child.get("ref-type") == "bibr" and "".join(child.itertext())[:1].isalnum()
+            before = (element.text if (previous := child.getprevious()) is None else previous.tail) or ""
+            yield " " if glued and (before[-1:].isalpha() or (name_of(element) == "sup" and not before)) else ""
+            yield from _pieces(child, aside, depth + 1)
+        yield child.tail or ""
+
+
+def flat_text(element: Element | None, aside: Callable[[Element], bool] = lambda _: False) -> str:
+    """The text through inline markup, on one line. Children for which `aside` holds are left out."""
+    return "" if element is None else " ".join("".join(_pieces(element, aside, 0)).split())
+
+
+def _elements(stream: Stream, reading: Reading, names: tuple[str, ...]) -> Iterator[Element]:
+    given = "utf-8" if reading.recoded else None  # Otherwise the file's own declaration says.
+    tags = [f"{{*}}{name}" for name in names]
+    parser = etree.XMLPullParser(("end",), tag=tags, encoding=given, huge_tree=True, **SAFE_PARSING)
+    chunk, unread = stream.read1().removeprefix(b"\xef\xbb\xbf").lstrip(), 0
+    while True:
+        fault = None
+        try:
+            parser.feed(chunk) if chunk else parser.close()
+        except etree.XMLSyntaxError as error:
+            fault = BadRecord("bad_xml", f"the rest of the file is not well-formed XML: {error.msg}")
+        unread += len(chunk)
+        for _, element in parser.read_events():
+            if next(element.iterancestors(tags), None) is None:
+                yield element
+                unread = 0
+                element.clear()
+                for node in (element, *element.iterancestors()):
+                    while node.getprevious() is not None and (parent := node.getparent()) is not None:
+                        del parent[0]
+        if fault or unread > _MOST_MARKUP:
+            raise fault or too_large("an XML record, and so the rest of the file,")
+        if not chunk:
+            return
+        chunk = stream.read1()
+
+
+def read_xml(
+    stream: Stream,
+    reading: Reading,
+    names: tuple[str, ...],
+    convert: Callable[[Reading, Iterator[int], Element], Iterable[Record]],
+) -> Iterator[Record]:
+    """Convert each outermost element of these names. `convert` draws a number for each record, once it is made."""
+    numbers, found = itertools.count(), False
+    if not stream.peek().strip():
+        return
+    head = stream.peek()
+    for element in _elements(stream, reading, names):
+        found = True
+        try:
+            yield from convert(reading, numbers, element)
+        except BadRecord as error:
+            yield reading.reject(next(numbers), error)
+    if not found and head.count(b"<") > 10:
+        raise BadRecord("unsupported_format", f"this XML has no <{names[0]}> element; check --format")

@@ -1,0 +1,28 @@
+"""Files that come with the package."""
+
+import functools
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def _folder(name: str) -> Path:
+    """A wheel keeps these folders inside the package; a checkout keeps them beside it."""
+    return _PACKAGE / name if (_PACKAGE / name).is_dir() else _PACKAGE.parent / name
+
+
+MODELS = _folder("models")
+SCHEMAS = _folder("schemas")
+RULES = _PACKAGE / "rules"
+SAMPLE = _PACKAGE / "sample.jsonl"
+DEFAULT_MODEL = "crf"
+PARSER = MODELS / "parser"
+LINKER = MODELS / "linker.json"
+WORD_CLASSES = MODELS / "word_classes.tsv"
+
+
+@functools.cache
+def word_classes() -> dict[str, str]:
+    """The usual parts of speech of common words, in lower case."""
+    rows = (line.split("\t") for line in WORD_CLASSES.read_text("utf-8").splitlines())
+    return {word: name for name, words in rows for word in words.split()}

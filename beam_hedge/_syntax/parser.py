@@ -1,0 +1,99 @@
+"""Parse chosen sentences with a spaCy pipeline."""
+
+import functools
+import hashlib
+import itertools
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from beam_hedge._arrays import Array, offsets_of
+from beam_hedge._errors import UsageError
+from beam_hedge._shipped import PARSER
+from beam_hedge._text.scanner import LOWER
+from beam_hedge._text.tokens import Tokens
+from beam_hedge._syntax.tree import Tree
+
+_BATCH_TOKENS = 12_000
+_UNUSED_PIPES = ["ner", "lemmatizer", "textcat", "textcat_multilabel", "entity_ruler", "entity_linker", "senter"]
+_PENN_BY_UNIVERSAL = {
+    "VERB": "VB", "AUX": "MD", "NOUN": "NN", "PROPN": "NNP", "ADJ": "JJ", "ADV": "RB",
+    "ADP": "IN", "SCONJ": "IN", "CCONJ": "CC", "PRON": "PRP", "DET": "DT",
+}  # fmt: skip
+
+Parsed = tuple[list[str], list[int], list[str]]
+
+
+class Parser:
+    """The shipped pipeline, or any other by name or path. It is given our tokens and sentences."""
+
+    def __init__(self, name: str | None = None) -> None:
+        import spacy
+
+        from beam_hedge._syntax.network import Network
+
+        try:
+            self.nlp = spacy.load(name or PARSER, exclude=_UNUSED_PIPES)
+        except Exception as error:  # A pipeline can run its own code, and so fail in any way.
+            raise UsageError(
+                f"Can't load the spaCy pipeline {name or PARSER}: {str(error).strip().partition(chr(10))[0]} "
+                "Install it, give its folder, or leave --parser out to use the shipped one."
+            ) from error
+        assigned = {item for pipe in self.nlp.pipe_names for item in self.nlp.get_pipe_meta(pipe).assigns}
+        if "token.dep" not in assigned or not assigned & {"token.tag", "token.pos"}:
+            raise UsageError(
+                f"The spaCy pipeline {name} has no {'tagger' if 'token.dep' in assigned else 'parser'} (it has: "
+                f"{', '.join(self.nlp.pipe_names) or 'nothing'}). Choose one with a tagger and a parser, or use --no_links."
+            )
+        self._run = self._run_spacy if name else Network(self.nlp)
+        self._lock = threading.Lock()
+
+    def _run_spacy(self, words: list[str], offsets: Array) -> Parsed:
+        from beam_hedge._syntax.treebank import one_sentence
+
+        tags, heads, relations = [], [], []
+        with self.nlp.memory_zone():
+            docs = (one_sentence(self.nlp.vocab, words[first:limit]) for first, limit in itertools.pairwise(offsets))
+            for doc in self.nlp.pipe(docs, batch_size=128):
+                for token in doc:
+                    tag = token.tag_ or token.pos_
+                    tags.append(_PENN_BY_UNIVERSAL.get(tag, tag))
+                    heads.append(token.head.i)
+                    relations.append(token.dep_)
+        if len(tags) != len(words):
+            raise UsageError("The spaCy pipeline merges or splits tokens. Choose one without that component.")
+        return tags, heads, relations
+
+    def parse(self, tokens: Tokens, sentences: Array) -> Iterator[Tree]:
+        """A tree for each of the sentences, in their order."""
+        lengths = np.diff(tokens.offsets)[sentences]
+        cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // _BATCH_TOKENS)) + 1
+        for batch in np.split(sentences, cuts) if len(sentences) else ():
+            words = tokens.words(tokens.positions(batch))
+            offsets = offsets_of(tokens.offsets[batch + 1] - tokens.offsets[batch])
+            with self._lock:
+                tags, heads, relations = self._run(_as_prose(words, tokens, batch), offsets)
+            lowered = list(map(str.lower, words))
+            for first, limit in itertools.pairwise(offsets.tolist()):
+                yield Tree(lowered[first:limit], tags[first:limit], heads[first:limit], relations[first:limit])
+
+
+def _as_prose(words: list[str], tokens: Tokens, sentences: Array) -> list[str]:
+    """Headlines in lower case, or the tagger reads them as one long name."""
+    positions = tokens.positions(sentences)
+    plain = (tokens.columns["shape"][positions] == LOWER) & (positions > tokens.offsets[tokens.sentence_of[positions]])
+    return [word.lower() if lower else word for word, lower in zip(words, plain.tolist(), strict=True)]
+
+
+@functools.lru_cache(maxsize=4)
+def load_parser(name: str | None = None) -> Parser:
+    return Parser(name)
+
+
+def parser_checksum(name: str | None) -> str:
+    """Of the pipeline's files, without loading the shipped one."""
+    folder = Path(str(load_parser(name).nlp.path)) if name else PARSER
+    weights = sorted(path for path in folder.glob("*/model"))
+    return hashlib.sha256(b"".join(hashlib.sha256(path.read_bytes()).digest() for path in weights)).hexdigest()

@@ -1,0 +1,95 @@
+"""Many texts' sentences and tokens, as flat arrays."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from beam_hedge._arrays import Array, hash_texts, offsets_of, ranges
+from beam_hedge._text import characters
+from beam_hedge._text.scanner import NEW_PARAGRAPH, scan
+from beam_hedge._text.splitter import Scanned, forget_idle_capitals, sentence_starts
+from beam_hedge._text.word_lists import listed_words
+
+
+@dataclasses.dataclass
+class Tokens:
+    """`starts` and `ends` index `text`, the texts end to end; `offsets` holds each sentence's first token."""
+
+    text: str
+    text_offsets: Array
+    starts: Array
+    ends: Array
+    offsets: Array
+    columns: dict[str, Array]
+    """Values for each token: always `word` (a hash, in lower case) and `shape`."""
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def sentence_count(self) -> int:
+        return len(self.offsets) - 1
+
+    @functools.cached_property
+    def sentence_of(self) -> Array:
+        """Each token's sentence."""
+        return np.repeat(np.arange(self.sentence_count, dtype=np.int32), np.diff(self.offsets))
+
+    @functools.cached_property
+    def sentence_starts(self) -> Array:
+        return self.starts[self.offsets[:-1]]
+
+    @functools.cached_property
+    def sentence_ends(self) -> Array:
+        return self.ends[self.offsets[1:] - 1]
+
+    @functools.cached_property
+    def text_of(self) -> Array:
+        """Each sentence's text."""
+        return np.searchsorted(self.text_offsets, self.sentence_starts, side="right") - 1
+
+    def positions(self, sentences: Array) -> Array:
+        return ranges(self.offsets[sentences], self.offsets[sentences + 1])
+
+    def words(self, positions: Array | slice = slice(None)) -> list[str]:
+        spans = zip(self.starts[positions].tolist(), self.ends[positions].tolist(), strict=True)
+        return [self.text[start:end] for start, end in spans]
+
+    def forms(self) -> Array:
+        """A hash of each token as written, with its letter case."""
+        if "form" not in self.columns:
+            self.columns["form"] = hash_texts(self.words())
+        return self.columns["form"]
+
+    def select(self, sentences: Array) -> "Tokens":
+        """A copy with only these sentences, in this order, over the same text."""
+        kept = self.positions(sentences)
+        columns = {name: column[kept] for name, column in self.columns.items()}
+        offsets = offsets_of(np.diff(self.offsets)[sentences])
+        return Tokens(self.text, self.text_offsets, self.starts[kept], self.ends[kept], offsets, columns)
+
+    def covering(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """The first and last token that each span touches; the first is the greater where it touches none."""
+        return np.searchsorted(self.ends, starts, side="right"), np.searchsorted(self.starts, ends, side="left") - 1
+
+
+def tokenize(texts: Sequence[str], presplit: bool | Sequence[bool] = False, breaks: Sequence[int] = ()) -> Tokens:
+    """`breaks` holds offsets, into the texts end to end, where a sentence must start."""
+    text = characters.without_surrogates("".join(texts))
+    text_offsets = offsets_of([len(each) for each in texts])
+    codes = characters.code_points(text)
+    kinds, folded = characters.tables()
+    listed, flags, index = listed_words()
+    starts, ends, words, shapes, gaps = scan(codes, text_offsets, kinds, folded, listed, flags)
+    after_breaks = np.searchsorted(starts, np.array(breaks, np.int32))
+    np.maximum.at(gaps, after_breaks[after_breaks < len(gaps)], NEW_PARAGRAPH)
+    initials = codes[starts]
+    scanned = Scanned(starts, ends, shapes, gaps, flags[index.find(words)], folded[initials], kinds[initials])
+    by_line = np.repeat(
+        np.broadcast_to(np.asarray(presplit, bool), len(texts)), np.diff(np.searchsorted(starts, text_offsets))
+    )
+    offsets = np.append(sentence_starts(scanned, by_line), len(starts))
+    forget_idle_capitals(shapes, ends - starts, offsets)
+    return Tokens(text, text_offsets, starts, ends, offsets, {"word": words, "shape": shapes})

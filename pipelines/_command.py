@@ -1,0 +1,53 @@
+"""What every command shares: flag types, exit statuses, and one message for a mistake."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from beam_hedge._errors import JobError, UsageError
+
+FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, name: str, description: str | None, beam_flags: bool = False) -> None:
+        epilog = "Any other flag goes to Apache Beam, such as --runner or --direct_num_workers." if beam_flags else None
+        super().__init__(f"beam-hedge {name}", description=description, epilog=epilog, allow_abbrev=False)
+        if beam_flags:
+            self.add_argument("--verbose", action="store_true", help="show Beam's own log")
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See {self.prog} --help.")
+
+
+def names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def share(text: str) -> float:
+    if not 0 <= (value := float(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1")
+    return value
+
+
+def count(text: str) -> int:
+    if (value := int(text)) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not 1 or more")
+    return value
+
+
+def run(main: Callable[[list[str]], None], arguments: list[str] | None = None) -> int:
+    """Call a command, and return its exit status."""
+    try:
+        main(sys.argv[1:] if arguments is None else arguments)
+    except BrokenPipeError:  # As under `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UsageError, JobError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return WRONG_CALL if isinstance(error, UsageError) else FAILED
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return INTERRUPTED
+    return 0

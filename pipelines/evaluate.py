@@ -1,0 +1,74 @@
+"""Score a model on labelled text: its cues and sentences, its scopes, or its links to events."""
+
+import argparse
+import json
+import sys
+from typing import Any
+
+from beam_hedge._errors import UsageError
+from pipelines._command import Parser, run
+from pipelines._flags import add_linking_flags, add_model_flags
+from pipelines._scores import score_table
+
+
+def _parser() -> Parser:
+    parser = Parser("evaluate", __doc__)
+    add = parser.add_argument
+    add("--corpus", action="extend", nargs="+", required=True, help="any corpus that train or train_linker reads")
+    add("--task", choices=("cues", "scopes", "links"), default="cues", help="scopes are scored given the labelled cues")
+    add("--documents", metavar="FILE", help="only these ids, one a line")
+    add("--split", help="for links, only the folders of this name, such as devel")
+    add("--presplit", action="store_true", help="each non-empty line of a text is one sentence")
+    add("--json", action="store_true", help="print JSON, not tables")
+    add("--predictions", metavar="FILE", help="also write the found cues as CoNLL-2010 XML")
+    add_model_flags(parser, default_domain=None)
+    add_linking_flags(parser)
+    return parser
+
+
+def _scores(flags: argparse.Namespace) -> dict[str, Any]:
+    from beam_hedge._annotation.settings import Options, cue_types, load_settings
+    from beam_hedge._corpora.bionlp import read_event_corpora
+    from beam_hedge._corpora.corpus import build_corpus
+    from beam_hedge._corpora.files import read_corpora, read_document_ids
+    from beam_hedge._corpora.sentence_xml import conll_xml
+    from beam_hedge._cues.evaluation import evaluate, predict, predicted_records
+    from beam_hedge._cues.scoring import scores
+    from beam_hedge._links.scope_scoring import tally_scopes
+    from beam_hedge._links.training import Reader, examples, measure
+    from beam_hedge._storage import write_file
+    from beam_hedge._syntax.parser import load_parser
+
+    options = Options(flags.domain or "general", cue_types(flags.types), flags.threshold)
+    settings = load_settings(options, flags.model, flags.task == "links", flags.parser, flags.rules, flags.linker)
+    if settings.linker:
+        reader = Reader(settings.model, options.domain, flags.parser, settings.linker.rules, options.decoding)
+        return {
+            "all": scores(
+                measure(examples(read_event_corpora(flags.corpus, flags.split), reader), settings.linker.scorer)
+            )
+        }
+    corpus = build_corpus(read_corpora(flags.corpus, flags.presplit))
+    if flags.documents:
+        corpus = corpus.select(corpus.in_documents(read_document_ids(flags.documents)))
+    if not len(corpus):
+        raise UsageError("There is no sentence to score. Do the ids in --documents match the corpus's?")
+    if flags.task == "scopes":
+        if not (counts := tally_scopes(corpus, load_parser(flags.parser))):
+            raise UsageError("The corpus marks no scopes. Give BioScope XML.")
+        return {"all": scores(counts)}
+    if flags.predictions:
+        found = predict(settings.model, corpus, flags.domain, options.decoding)
+        write_file(flags.predictions, conll_xml(predicted_records(corpus, found)))
+    return evaluate(settings.model, corpus, flags.domain, options.decoding)
+
+
+def main(arguments: list[str]) -> None:
+    flags = _parser().parse_args(arguments)
+    result = _scores(flags)
+    tables = (f"{name}\n{score_table(scores)}" for name, scores in result.items())
+    print(json.dumps(result, indent=2) if flags.json else "\n\n".join(tables))
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))

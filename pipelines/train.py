@@ -1,0 +1,113 @@
+"""Train cue taggers on labelled corpora, or adapt a model to your own labels, and write a model folder."""
+
+import argparse
+import posixpath
+import sys
+import time
+from typing import Any
+
+from beam_hedge._errors import UsageError
+from beam_hedge._plain_tables import markdown_table
+from pipelines._command import Parser, count, run, share
+
+_RECIPE_FLAGS = (
+    "learner", "features", "adaptation", "binary", "all_tokens", "favour_sentences",
+    "iterations", "smoothing", "mixing", "hmm_training", "restarts", "seed",
+)  # fmt: skip
+
+
+def _smoothing(text: str) -> tuple[float, float]:
+    seen, unseen = map(float, text.split(","))
+    if not (seen >= 0 and unseen > 0):
+        raise argparse.ArgumentTypeError("the counts must be positive")
+    return seen, unseen
+
+
+def _parser() -> Parser:
+    parser = Parser("train", __doc__, beam_flags=True)
+    add = parser.add_argument
+    add(
+        "--corpus",
+        action="extend",
+        nargs="+",
+        required=True,
+        help="XML, JSON Lines, Label Studio or brat; file, folder or zip",
+    )
+    add("--output", required=True, help="the model's folder or URL")
+    add("--presplit", action="store_true", help="each non-empty line of a text is one sentence")
+    add("--exclude_documents", metavar="FILE", help="ids, one a line, to leave out and to score on")
+    add("--score_documents", metavar="FILE", help="ids to score on; the saved taggers then learn from them too")
+    add(
+        "--target", type=str.lower, metavar="DOMAIN", help="train this domain's tagger alone; it then serves as general"
+    )
+    add("--base", metavar="MODEL", help="adapt this model to the corpus, without the corpora that it came from")
+    add("--base_domain", type=str.lower, default="general", help="which of the base's taggers (default: general)")
+    add = parser.add_argument_group("recipe").add_argument
+    add("--learner", choices=("crf", "maxent", "hmm", "naive_bayes", "dictionary"), help="(default: crf)")
+    add("--features", choices=("fast", "paper"), help="(default: fast)")
+    add("--adaptation", choices=("all", "cue", "none"), help="DA/ALL, DA/CUE, or one pooled tagger (default: all)")
+    add("--binary", action="store_true", default=None, help="ignore the cues' types")
+    add("--all_tokens", action="store_true", default=None, help="tag every token, not only those near known cue words")
+    add("--favour_sentences", action="store_true", default=None, help="trade cue precision for the best sentence F1")
+    add("--iterations", type=count, help="of the optimizer (default: 100)")
+    add("--smoothing", type=_smoothing, metavar="SEEN,UNSEEN", help="naive_bayes's two counts (default: chosen)")
+    add("--mixing", type=share, help="the hmm's weight of overall word frequencies (default: chosen)")
+    add("--hmm_training", choices=("counts", "mle", "em"), help="plain counts, iterated MLE, or Baum-Welch")
+    add(
+        "--unlabelled",
+        action="extend",
+        nargs="+",
+        default=[],
+        help="documents for iterated MLE, as annotate reads them",
+    )
+    add("--restarts", type=count, help="of Baum-Welch (default: 3)")
+    add("--seed", type=int, help="of Baum-Welch's restarts; no other learner draws lots (default: 0)")
+    return parser
+
+
+def _score_table(manifest: dict[str, Any]) -> str:
+    rows = manifest["scores"]
+    measures = list(dict.fromkeys(measure for row in rows.values() for measure in row))
+    cells = [[name, *(row.get(measure, {}).get("f1") for measure in measures)] for name, row in rows.items()]
+    table = markdown_table(["F1", *(measure.replace("_", " ") for measure in measures)], cells)
+    return (
+        f"Scores, {manifest['scoring']}:\n{table}"
+        if rows
+        else "There are too few documents to hold any out for scores."
+    )
+
+
+def main(arguments: list[str]) -> None:
+    began = time.monotonic()
+    flags, beam_flags = _parser().parse_known_args(arguments)
+    recipe = {name: value for name in _RECIPE_FLAGS if (value := getattr(flags, name)) is not None}
+    if flags.base and (fixed := [*recipe, *["target"] * bool(flags.target)]):
+        raise UsageError(f"--base keeps the base's recipe, so it can't go with --{fixed[0]}.")
+    if (flags.hmm_training == "mle") != bool(flags.unlabelled) or (flags.hmm_training and flags.learner != "hmm"):
+        raise UsageError("--hmm_training needs --learner hmm, and its mle and --unlabelled need each other.")
+
+    from beam_hedge._beam.runners import Engine
+    from beam_hedge._beam.train import train
+    from beam_hedge._corpora.files import read_corpora, read_document_ids
+    from beam_hedge._cues.model import load_model
+    from beam_hedge._cues.recipe import Recipe
+    from beam_hedge._cues.training import Training
+    from beam_hedge._job.documents import read_documents
+    from beam_hedge._readers.options import ReadOptions
+
+    engine = Engine(beam_flags, flags.verbose)
+    excluded, scored = (
+        read_document_ids(url) if url else frozenset() for url in (flags.exclude_documents, flags.score_documents)
+    )
+    unlabelled = [document.text for document in read_documents(flags.unlabelled, ReadOptions())]
+    base = load_model(flags.base) if flags.base else None
+    records = read_corpora(flags.corpus, flags.presplit)
+    training = Training(records, Recipe(**recipe), flags.target, excluded, scored, unlabelled, base, flags.base_domain)
+    print(f"Training on {len(training.corpus):,} sentences.", flush=True)
+    model = train(training, [posixpath.basename(url.rstrip("/")) for url in flags.corpus], flags.output, engine)
+    print(_score_table(model.manifest))
+    print(f"Wrote {flags.output} in {time.monotonic() - began:.0f} s. Its domains: {', '.join(model.domains)}.")
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))

@@ -1,0 +1,53 @@
+"""Train the scorer of cue-event pairs on BioNLP standoff corpora, or cross-validate it."""
+
+import posixpath
+import sys
+
+from beam_hedge._errors import UsageError
+from pipelines._command import Parser, run
+from pipelines._scores import score_table
+
+
+def main(arguments: list[str]) -> None:
+    parser = Parser("train_linker", __doc__, beam_flags=True)
+    add = parser.add_argument
+    add("--corpus", action="extend", nargs="+", required=True, help="folder or archive of .txt and .a2 files")
+    add("--split", help="only the folders of this name, such as train")
+    add("--output", help="the scorer's JSON file")
+    add("--cross_validate", action="store_true", help="print scores from 5 folds by article, beside the baselines")
+    add("--model", help="the cue model (default: crf)")
+    add("--domain", type=str.lower, default="general", help="of the cue model (default: general)")
+    add("--parser", help="any spaCy pipeline (default: the shipped one)")
+    add("--rules", help="default, or a TOML file")
+    flags, beam_flags = parser.parse_known_args(arguments)
+    if not flags.output and not flags.cross_validate:
+        raise UsageError("Give --output, --cross_validate, or both.")
+
+    from beam_hedge._annotation.settings import Options, load_settings
+    from beam_hedge._beam.runners import Engine
+    from beam_hedge._beam.train_linker import extract_examples
+    from beam_hedge._corpora.bionlp import read_event_corpora
+    from beam_hedge._cues.scoring import scores
+    from beam_hedge._links.rules import load_rules
+    from beam_hedge._links.training import Reader, cross_validate, fit_scorer
+    from beam_hedge._storage import write_file
+
+    engine = Engine(beam_flags, flags.verbose)
+    settings = load_settings(Options(flags.domain), flags.model, parser=flags.parser, rules="paper")
+    documents = read_event_corpora(flags.corpus, flags.split)
+    reader = Reader(settings.model, flags.domain, flags.parser, load_rules(flags.rules))
+    examples = extract_examples(documents, reader, engine, posixpath.dirname(flags.output or "") or None)
+    speculated = sum(example.speculated for example in examples)
+    print(f"{len(documents):,} documents, {len(examples):,} events, {speculated:,} speculated.")
+    if flags.cross_validate:
+        print(score_table(scores(cross_validate(examples))))
+    if flags.output:
+        scorer = fit_scorer(examples)
+        names = [posixpath.basename(url.rstrip("/")) for url in flags.corpus]
+        scorer.training = {"corpora": names, "split": flags.split, "events": len(examples), "speculated": speculated}
+        write_file(flags.output, scorer.to_json())
+        print(f"Wrote {flags.output}, with {len(scorer.weights):,} weights.")
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))

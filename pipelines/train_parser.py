@@ -1,0 +1,50 @@
+"""Train the small spaCy tagger and parser. It goes on from its last finished epoch."""
+
+import json
+import sys
+from pathlib import Path
+
+from pipelines._command import Parser, count, run
+
+
+def main(arguments: list[str]) -> None:
+    parser = Parser("train_parser", __doc__)
+    add = parser.add_argument
+    add("--treebank", required=True, help="CoNLL-U file to train on")
+    add("--test", required=True, help="CoNLL-U file to score on, once training has ended")
+    add("--teacher", help="a spaCy pipeline of the treebank's scheme, which labels the text of the next two flags")
+    add("--other_treebank", action="append", default=[], help="CoNLL-U file of another scheme; its text is used")
+    add("--corpus", action="append", default=[], help="cue corpus; its news, and its hedged wiki sentences, are used")
+    add("--epochs", type=count, default=10)
+    add("--checkpoint", type=Path, default=Path("build/parser"), help="folder for the state after each epoch")
+    add("--output", type=Path, required=True, help="folder for the spaCy pipeline")
+    add("--word_classes", type=Path, help="also write the table of words' usual tags, which the cue models use")
+    flags = parser.parse_args(arguments)
+
+    import spacy
+
+    from beam_hedge._corpora.corpus import build_corpus
+    from beam_hedge._corpora.files import read_corpora
+    from beam_hedge._syntax import training, treebank
+
+    nlp = training.blank_pipeline()
+    gold = list(treebank.read_conllu(flags.treebank, nlp.vocab))
+    others = [doc for path in flags.other_treebank for doc in treebank.read_conllu(path, nlp.vocab)]
+    if flags.word_classes:
+        flags.word_classes.write_text(treebank.word_class_table([*gold, *others]), "utf-8")
+    if flags.teacher:
+        sentences = [[token.text for token in doc] for doc in others]
+        if flags.corpus:
+            corpus = build_corpus(read_corpora(flags.corpus))
+            chosen = corpus.select((corpus.domains == "news") | ((corpus.domains == "wiki") & corpus.uncertain)).tokens
+            sentences += [chosen.words(slice(*span)) for span in zip(chosen.offsets, chosen.offsets[1:], strict=False)]
+        gold += treebank.relabel(sentences, spacy.load(flags.teacher, exclude=["ner", "lemmatizer"]), nlp.vocab)
+    print(f"Training on {sum(map(len, gold)):,} tokens.", flush=True)
+    flags.checkpoint.mkdir(parents=True, exist_ok=True)
+    training.train(nlp, gold, flags.epochs, flags.checkpoint, lambda epoch: print(f"Epoch {epoch} done.", flush=True))
+    nlp.to_disk(flags.output)
+    print(json.dumps(training.score(nlp, list(treebank.read_conllu(flags.test, nlp.vocab)))))
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))
