@@ -28,7 +28,10 @@ class Kernel:
 
     @functools.cached_property
     def compiled(self) -> Callable[..., Any]:
-        return numba.njit(cache=True, nogil=True)(self.interpreted)
+        try:
+            return numba.njit(cache=True, nogil=True)(self.interpreted)
+        except RuntimeError:  # No folder can be written, as in some containers.
+            return numba.njit(nogil=True)(self.interpreted)
 
     def __call__(self, *arguments: Any) -> Any:
         self._items += arguments[0].size + 1

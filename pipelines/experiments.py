@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> None:
 
     from beam_hedge._beam.experiments import run_experiments
     from beam_hedge._beam.runners import Engine
-    from beam_hedge._experiments.results import write_results
+    from beam_hedge._experiments.writing import write_results
 
     cells = run_experiments(flags.data, flags.output, flags.only, flags.quick, Engine(beam_flags, flags.verbose))
     print(f"{len(cells):,} cells are done. Wrote {', '.join(write_results(cells, flags.output))} in {flags.output}.")

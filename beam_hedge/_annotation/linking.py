@@ -83,7 +83,9 @@ def link_batch(
     prose = np.flatnonzero(np.bincount(sentence_of_cue)[sentence_of_cue] <= MAX_CUES_IN_A_SENTENCE)
     if not len(prose):
         return Linked(events, scopes)
-    found = Found(*(column[prose] for column in found[:4]), found.sentence_scores, found.uncertain)
+    found = found._replace(
+        first=found.first[prose], last=found.last[prose], types=found.types[prose], scores=found.scores[prose]
+    )
     first_event = np.searchsorted(events.sentences, np.arange(tokens.sentence_count + 1))
     extents = []
     for sentence, shift, tree, cues in hedged_sentences(load_parser(parser), tokens, found):

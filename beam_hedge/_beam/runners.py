@@ -40,7 +40,7 @@ def usable_cores() -> int:
 
 def _known_flags(flags: Sequence[str]) -> argparse.Namespace:
     """Beam only logs a flag that it doesn't know, so a typing mistake would pass."""
-    parser = _FlagParser(allow_abbrev=False, add_help=False, conflict_handler="resolve")
+    parser: Any = _FlagParser(allow_abbrev=False, add_help=False, conflict_handler="resolve")
     for options in PipelineOptions.__subclasses__():
         options._add_argparse_args(parser)
     known, unknown = parser.parse_known_args(flags)
@@ -144,7 +144,7 @@ class Engine:
     def _run_to_end(self, build: Callable[[beam.Pipeline], Any], workers: int) -> None:
         pipeline = self._pipeline(workers)
         build(pipeline)
-        result = pipeline.run()
+        result: Any = pipeline.run()
         try:
             if not self.only_builds_graph:
                 result.wait_until_finish()

@@ -1,4 +1,4 @@
-"""The training job: one element for each tagger -> ExtractFeatures -> Fit -> Score -> Save."""
+"""The training job: one element for each tagger -> ExtractFeatures -> Fit -> Pack -> Save."""
 
 import contextlib
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from beam_hedge._beam.fan_out import Step, fan_out
 from beam_hedge._beam.runners import Engine
 from beam_hedge._cues import training as steps
+from beam_hedge._cues.assembly import assemble
 from beam_hedge._cues.model import Model, replaceable_files, save_model
 from beam_hedge._cues.training import Training
 from beam_hedge._storage import Folder
@@ -22,11 +23,11 @@ def train(training: Training, corpus_names: Sequence[str], output: str, engine: 
     chain: dict[str, Step] = {
         "ExtractFeatures": steps.extract_features,
         "Fit": steps.fit,
-        "Score": steps.score_and_pack,
+        "Pack": steps.pack_tagger,
     }
     workers = min(_MOST_WORKERS, len(training.corpus.tokens) // _TOKENS_WORTH_A_WORKER)
     results = fan_out(engine, jobs, chain, training, unfinished, workers)
-    model = steps.assemble(training, {jobs[name]: result for name, result in results.items()}, corpus_names)
+    model = assemble(training, {jobs[name]: result for name, result in results.items()}, corpus_names)
     save_model(model, output)
     unfinished.remove(unfinished.names())
     with contextlib.suppress(OSError):

@@ -1,5 +1,6 @@
 """Users' own labels: JSON Lines, Label Studio's JSON, and brat."""
 
+import itertools
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
@@ -27,7 +28,7 @@ def _cue(text: str, start: Any, end: Any, kind: Any, quoted: Any = None) -> Gold
 
 def _in_order(cues: Iterable[GoldCue]) -> tuple[GoldCue, ...]:
     ordered = sorted(set(cues))
-    for before, after in zip(ordered, ordered[1:], strict=False):
+    for before, after in itertools.pairwise(ordered):
         if after.start < before.end:
             raise ValueError(f"the cues {before.start}-{before.end} and {after.start}-{after.end} overlap")
     return tuple(ordered)
@@ -93,7 +94,7 @@ def read_json_labels(content: str, name: str) -> Iterator[Labelled]:
             if not array and not item.strip():
                 continue
             where = f"{name}, {'record' if array else 'line'} {number}"
-            value = item if array else json.loads(item)
+            value: Any = item if array else json.loads(item)
             is_task = isinstance(value, dict) and "data" in value and "text" not in value
             record = (_from_task if is_task else _from_json)(value, f"{PurePosixPath(name).name}#{number}")
             skipped, read = skipped + (record is None), read + (record is not None)

@@ -23,8 +23,9 @@ TEMPLATES = {
         stem:0 word:-1, stem:0 word:+1, stem:0 stem:-2, stem:0 stem:+2, word:0 word:+1,
         stem:0 class:-1, stem:0 class:+1, stem:0 class:+2, stem:0 class:-2, stem:0 shape:+1,
         stem:0 word:-2 word:-1, stem:0 word:+1 stem:+2, stem:0 word:+1 class:+2, stem:0 class:-1 class:+1,
-        stem:0 stem:+1..+6, stem:0 stem:-6..-1,
-        stem:0 word:first, word:last,
+        stem:0 stem:-1, stem:0 stem:+1, stem:0 stem:+3, stem:0 word:+1 word:+2 class:+3,
+        stem:0 stem:+1..+3, stem:0 stem:-3..-1, stem:0 stem:+1..+6, stem:0 stem:-6..-1,
+        stem:0 word:first, stem:0 word:last, word:last,
         hedge:-1, hedge:+1, stem:0 hedge:-2..-1, stem:0 hedge:+1..+2
     """,
     "paper": """
@@ -41,6 +42,7 @@ _EDGE = np.uint64(0xED6E)
 class Template(NamedTuple):
     salt: np.uint64
     parts: tuple[tuple[str, int | str], ...]
+    in_bag: bool = False
 
 
 @functools.cache
@@ -53,7 +55,7 @@ def templates(feature_set: str) -> tuple[Template, ...]:
         offsets: range | list[str] = [places] if places.isalpha() else range(int(low), int(high or low) + 1)
         for offset in offsets:
             parts = (*((name, int(place)) for name, place in fixed), (column, offset))
-            result.append(Template(np.uint64(hash_text(text)), parts))
+            result.append(Template(np.uint64(hash_text(text)), parts, bool(high) and column != "hedge"))
     return tuple(result)
 
 
@@ -94,6 +96,8 @@ class Features:
             key[:] = template.salt
             for part in template.parts:
                 key[:] = mix(key, values(*part))
+            if template.in_bag:  # Or a short sentence would say "this word stands near the edge" many times over.
+                key[values(*template.parts[-1]) == _EDGE] = _EDGE
         return keys
 
 

@@ -54,6 +54,16 @@ class LinearTagger:
     def predict(self, features: Features, decoding: Decoding) -> Found:
         return decode(self.lattice(features), features.tokens, decoding)
 
+    def blended(self, other: "LinearTagger") -> "LinearTagger":
+        """The mean of two taggers that share their vocabulary and labels."""
+        keys = np.union1d(self.keys, other.keys)
+        weights = np.zeros((len(keys), len(self.labels)), np.float32)
+        for tagger in (self, other):
+            weights[np.searchsorted(keys, tagger.keys)] += tagger.weights / 2
+        return dataclasses.replace(
+            self, keys=keys, weights=weights, transitions=(self.transitions + other.transitions) / 2
+        )
+
     def arrays(self) -> dict[str, Array]:
         settings = {"feature_set": self.feature_set, "all_tokens": self.all_tokens, "labels": self.labels}
         return {

@@ -49,6 +49,10 @@ def _unpack(data: bytes) -> dict[str, Array]:
         return dict(arrays)
 
 
+def unpack_tagger(learner: str, data: bytes) -> Tagger:
+    return _LOADERS[learner](_unpack(data))
+
+
 def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -108,7 +112,7 @@ class Model:
         name = self.manifest["domains"][domain]
         if name not in self._taggers:
             try:
-                self._taggers[name] = _LOADERS[self.manifest["learner"]](_unpack(self.files[name]))
+                self._taggers[name] = unpack_tagger(self.manifest["learner"], self.files[name])
             except (KeyError, TypeError, ValueError, OSError, zipfile.BadZipFile) as error:
                 raise UsageError(f"The model {self.name} is damaged: {name} holds no tagger ({error}).") from error
         return self._taggers[name]

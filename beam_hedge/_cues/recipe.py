@@ -20,12 +20,15 @@ from beam_hedge._cues.naive_bayes import NaiveBayes
 from beam_hedge._cues.scoring import Tally, f1, tally
 from beam_hedge._cues.vocabulary import USUALLY_CUE, Vocabulary, learn_vocabulary
 from beam_hedge._errors import UsageError
+from beam_hedge._text.capitals import MODALS, NAMES
 from beam_hedge._text.scanner import CAPITAL, LOWER
 from beam_hedge._text.tokens import Tokens
 
 _MIXINGS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7)
 _SMOOTHINGS = tuple(itertools.product((1, 2, 3, 5, 10), (1, 2, 4, 6)))
 _CUE_BONUSES = tuple(np.arange(0, 4.1, 0.25))
+_USUAL_CUE_BONUS = 0.4  # F1 is best a little below even odds. Chosen by cross-validation.
+_BLOCK_SENTENCES = 50
 _MOST_ROUNDS = 10
 
 
@@ -107,10 +110,13 @@ def _sharing_cues(corpus: Corpus, in_target: Array) -> Array:
 def _with_lowered_names(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
     """Repeat sentences such as "in May 2005" in lower case, so that context decides where headlines hide the case."""
     columns = vocabulary.look_up(corpus.tokens)
-    named = (columns["shape"] == CAPITAL) & (columns["role"] & USUALLY_CUE > 0) & (corpus.labels == OUTSIDE)
+    like_cues = (columns["role"] & USUALLY_CUE > 0) | np.isin(columns["word"], NAMES)
+    named = (columns["shape"] == CAPITAL) & like_cues & (corpus.labels == OUTSIDE)
     longer = corpus.select(np.append(np.arange(len(corpus)), np.flatnonzero(corpus.sentences_with(named))))
-    copies = longer.tokens.columns["shape"][len(corpus.tokens) :]
-    copies[copies == CAPITAL] = LOWER
+    shapes, words = (longer.tokens.columns[name][len(corpus.tokens) :] for name in ("shape", "word"))
+    shapes[shapes == CAPITAL] = LOWER
+    for name, modal in zip(NAMES, MODALS, strict=True):
+        words[words == name] = modal
     return longer
 
 
@@ -144,13 +150,44 @@ def with_cue_bonus(tagger: LinearTagger, bonus: float) -> LinearTagger:
     return dataclasses.replace(tagger, keys=keys, weights=weights)
 
 
-def best_cue_bonus(corpus: Corpus, recipe: Recipe, target: str) -> float:
-    """The bonus with the best sentence F1 on the development fifth, or 0 where the recipe wants none."""
-    if not recipe.favour_sentences:
-        return 0.0
-    train, development = development_split(corpus.select(corpus.cues_known))
-    tagger = fit_linear(*training_instances(train, recipe, target), recipe)
-    return float(max(_CUE_BONUSES, key=lambda bonus: sentence_f1(with_cue_bonus(tagger, bonus), development)))
+def _with_guessed_cues(corpus: Corpus, recipe: Recipe, target: str) -> Corpus:
+    """Give each sentence that is only known to be uncertain the cues that a first tagger finds likeliest."""
+    if corpus.cues_known.all():
+        return corpus
+    tagger = fit_linear(*training_instances(corpus, recipe, target), recipe)
+    corpus = corpus.select(np.arange(len(corpus)))
+    features = tagger.extract(corpus.tokens)
+    for bonus in _CUE_BONUSES[::4]:
+        found = with_cue_bonus(tagger, bonus).predict(features, Decoding())
+        wanted = ~corpus.cues_known[corpus.tokens.sentence_of[found.first]]
+        for first, last, kind in zip(found.first[wanted], found.last[wanted], found.types[wanted], strict=True):
+            corpus.labels[first : last + 1], corpus.labels[first] = 2 * kind + 2, 2 * kind + 1
+        corpus.cues_known |= found.uncertain
+    return corpus
+
+
+def _fit_for_sentences(corpus: Corpus, recipe: Recipe, target: str) -> LinearTagger:
+    """Learn from sentence labels too, and choose the cue bonus by sentence F1 on every fifth block of sentences."""
+
+    def fitted(part: Corpus) -> LinearTagger:
+        return fit_linear(*training_instances(_with_guessed_cues(part, recipe, target), recipe, target), recipe)
+
+    letters = [
+        "".join(filter(str.isalnum, corpus.tokens.text[start:end].lower()))
+        for start, end in zip(corpus.tokens.sentence_starts, corpus.tokens.sentence_ends, strict=True)
+    ]
+    distinct = {letters[row]: row for row in np.argsort(corpus.cues_known, kind="stable").tolist()}
+    corpus = corpus.select(np.sort(list(distinct.values())))
+    held = np.arange(len(corpus)) // _BLOCK_SENTENCES % 5 == 2
+    tagger = fitted(corpus.select(~held))
+    development = corpus.select(held) if held.any() else corpus
+    return with_cue_bonus(
+        fitted(corpus), max(_CUE_BONUSES, key=lambda bonus: sentence_f1(with_cue_bonus(tagger, bonus), development))
+    )
+
+
+def fit_extracted(vocabulary: Vocabulary, data: Instances, recipe: Recipe) -> LinearTagger:
+    return with_cue_bonus(fit_linear(vocabulary, data, recipe), _USUAL_CUE_BONUS if recipe.features == "fast" else 0)
 
 
 def best_mixing(train: Corpus, development: Corpus) -> float:
@@ -182,9 +219,10 @@ def _fit_naive_bayes(corpus: Corpus, recipe: Recipe) -> NaiveBayes:
 
 
 def fit(corpus: Corpus, recipe: Recipe, target: str = GENERAL, unlabelled: Tokens | None = None) -> Tagger:
+    if recipe.is_linear and recipe.favour_sentences:
+        return _fit_for_sentences(corpus, recipe, target)
     if recipe.is_linear:
-        tagger = fit_linear(*training_instances(corpus, recipe, target), recipe)
-        return with_cue_bonus(tagger, best_cue_bonus(corpus, recipe, target))
+        return fit_extracted(*training_instances(corpus, recipe, target), recipe)
     if recipe.learner == "dictionary":
         return Dictionary.fit(with_labels(corpus, is_typed(corpus, recipe)))
     return _fit_hmm(corpus, recipe, unlabelled) if recipe.learner == "hmm" else _fit_naive_bayes(corpus, recipe)

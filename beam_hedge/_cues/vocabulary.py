@@ -12,6 +12,7 @@ import numpy as np
 from beam_hedge._arrays import Array, Kernel, KeyIndex, hash_text, hash_texts
 from beam_hedge._corpora.corpus import OUTSIDE, Corpus, begins_cue
 from beam_hedge._shipped import word_classes
+from beam_hedge._text.capitals import NAMES
 from beam_hedge._text.tokens import Tokens, tokenize
 
 STARTS_CUE, CONTINUES_CUE, USUALLY_CUE = 1, 2, 4
@@ -42,7 +43,7 @@ class Vocabulary:
         return KeyIndex(self.words)
 
     def look_up(self, tokens: Tokens) -> dict[str, Array]:
-        """The tokens' columns with `stem`, `class` and `role`. An unknown word is its own stem, and its shape its class."""
+        """With `stem`, `class` and `role` added. An unknown word is its own stem, and its shape is its class."""
         words = tokens.columns["word"]
         rows = self._index.find(words)
         classes = np.append(self.classes, np.uint16(0))[rows]
@@ -105,6 +106,8 @@ def learn_vocabulary(corpus: Corpus) -> Vocabulary:
     tokens, labels, stem = corpus.tokens, corpus.labels, stemmer()
     seen, firsts, type_of, uses = np.unique(tokens.columns["word"], True, True, True)
     spellings = [word.lower() for word in tokens.words(firsts)]
+    for row in np.flatnonzero(np.isin(seen, NAMES)):
+        spellings[row] += " as a name"
     seen_stems = hash_texts([stem(word) for word in spellings])
     stems, stem_of_type = np.unique(seen_stems, return_inverse=True)
     stem_of = stem_of_type[type_of]

@@ -15,14 +15,25 @@ CURVE_PAIRS = [("news", "wiki"), ("papers", "wiki")]
 CURVE_SIZES = (100, 300, 1000, 2000)
 FIELD_SIZES = (100, 300, 1000)
 SETTINGS = ("cross", "target", "da_all", "da_cue")
-FIELD_SETTINGS = ("base", "target", "da_all", "adapted", "chosen")
+SETTING_NAMES = {setting: setting.upper().replace("_", "/") for setting in SETTINGS}
+FIELD_SETTINGS = {
+    "base": "the base alone",
+    "target": "the labels alone",
+    "da_all": "DA/ALL",
+    "adapted": "--base, random sentences",
+    "chosen": "--base, chosen sentences",
+}
 CONLL_SYSTEMS: dict[str, dict[str, Any]] = {
     "dictionary": {"learner": "dictionary"},
     "MaxEnt": {"learner": "maxent", "features": "paper"},
     "CRF": {"features": "paper"},
     "CRF, default features": {"features": "fast"},
     "CRF, default features, adapted to full papers": {"features": "fast", "adapt_to": "full_papers", "data": "bio"},
-    "CRF, favouring sentences (`weasel`)": {"features": "fast", "favour_sentences": True, "data": "wiki"},
+    "MaxEnt, default features, favouring sentences (`weasel`)": {
+        "learner": "maxent",
+        "favour_sentences": True,
+        "data": "wiki",
+    },
 }
 
 

@@ -32,7 +32,7 @@ class Placed(NamedTuple):
 
 
 def place(tokens: Tokens, starts: Array, ends: Array) -> Placed:
-    """Offsets are into `tokens.text`. A span of white space goes to the nearest token of its text, which must have one."""
+    """Offsets are into `tokens.text`. A span of white space goes to a token beside it, so its text must have one."""
     texts = np.searchsorted(tokens.text_offsets, starts, side="right") - 1
     first, last = tokens.covering(starts, ends)
     first = np.minimum(first, np.searchsorted(tokens.starts, tokens.text_offsets[texts + 1]) - 1)

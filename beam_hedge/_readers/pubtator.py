@@ -29,7 +29,7 @@ def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
 
 
 def _document(reading: Reading, record: int, lines: list[str]) -> Record:
-    fields, sections, events, text = {}, [], [], ""
+    fields, sections, events, text = dict[str, str](), list[tuple[int, str]](), [], ""
     if sum(map(len, lines)) > MAX_RECORD_SIZE:
         raise too_large("the record")
     for line in lines:

@@ -122,7 +122,7 @@ def as_utf8(stream: Stream, encoding: str) -> Stream:
 
 
 def rest_of_line(stream: Stream, most: int = sys.maxsize) -> tuple[bytes, int]:
-    """Read through the next CR or LF, or about `most` bytes. Returns no more than proves it too long, and its length."""
+    """Read through the next CR or LF, or about `most` bytes. Returns the line, cut past the limit, and its length."""
     parts, length, ended = [], 0, False
     while not ended and length < most and (ahead := stream.peek()):
         end = min((at for sign in b"\r\n" if (at := ahead.find(sign)) >= 0), default=None)

@@ -3,6 +3,7 @@
 import html.entities
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -13,7 +14,7 @@ from beam_hedge._readers.records import BadRecord, Record
 from beam_hedge._readers.streams import Stream
 from beam_hedge._xml import SAFE_PARSING
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 _MOST_MARKUP = 5 * MAX_RECORD_SIZE
 _NOT_PROSE = frozenset({"inline-formula", "disp-formula", "math", "tex-math", "DispFormula", "fn", "object-id"})
 

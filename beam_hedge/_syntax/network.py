@@ -4,16 +4,17 @@ The weights are spaCy's, and a test holds the results equal to spaCy's own. It i
 embedded once, no Doc is built for a sentence, and all sentences of a batch take each parser step together.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc import api as thinc
 
 from beam_hedge._arrays import Array, ranges
 from beam_hedge._syntax.transitions import Moves, parse_greedily
 
+Model = thinc.Model[Any, Any]
 _CACHED_WORDS = 100_000
 _BLOCK_ROWS = 512
 
@@ -75,7 +76,7 @@ class Network:
         (self._mixer,), self._encoders = _Maxout.all_in(embed), _Maxout.all_in(encode)
         (softmax,) = _layers(tagger.model, "softmax")  # type: ignore[attr-defined]
         self._tag_weights, self._tag_biases = _parameter(softmax, "W").T.copy(), _parameter(softmax, "b")
-        self.tags = np.array(tagger.labels, object)  # type: ignore[attr-defined]
+        self.tags = np.array(tagger.labels, dtype="O")  # type: ignore[attr-defined]
         narrow, lower, upper = parser.model.layers  # type: ignore[attr-defined]
         (linear,) = _layers(narrow, "linear")
         slots = _parameter(lower, "W").transpose(0, 2, 1, 3)

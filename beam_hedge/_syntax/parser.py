@@ -12,9 +12,9 @@ import numpy as np
 from beam_hedge._arrays import Array, offsets_of
 from beam_hedge._errors import UsageError
 from beam_hedge._shipped import PARSER
+from beam_hedge._syntax.tree import Tree
 from beam_hedge._text.scanner import LOWER
 from beam_hedge._text.tokens import Tokens
-from beam_hedge._syntax.tree import Tree
 
 _BATCH_TOKENS = 12_000
 _UNUSED_PIPES = ["ner", "lemmatizer", "textcat", "textcat_multilabel", "entity_ruler", "entity_linker", "senter"]
@@ -45,7 +45,7 @@ class Parser:
         if "token.dep" not in assigned or not assigned & {"token.tag", "token.pos"}:
             raise UsageError(
                 f"The spaCy pipeline {name} has no {'tagger' if 'token.dep' in assigned else 'parser'} (it has: "
-                f"{', '.join(self.nlp.pipe_names) or 'nothing'}). Choose one with a tagger and a parser, or use --no_links."
+                f"{', '.join(self.nlp.pipe_names) or 'nothing'}). Choose one that has both, or use --no_links."
             )
         self._run = self._run_spacy if name else Network(self.nlp)
         self._lock = threading.Lock()

@@ -129,7 +129,9 @@ def scan(
                     if (
                         letters == 1
                         or dotted > at + 1
-                        or (flag & (TITLE | ABBREVIATION) and (shape != UPPER or count and shapes[count - 1] == UPPER))
+                        or (
+                            flag & (TITLE | ABBREVIATION) and (shape != UPPER or (count and shapes[count - 1] == UPPER))
+                        )
                         or (flag & BEFORE_NUMBER and _number_follows(codes, kinds, at + 1, limit))
                     ):
                         hashed = dotted if dotted == at + 1 else at  # "Dr." is compared as "dr".

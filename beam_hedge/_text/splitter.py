@@ -136,7 +136,7 @@ def _line_starts_sentence(tokens: Scanned, at: int, line_length: int, width: int
         if tokens.gaps[at + 1] == JOINED and (marker == _PERIOD or marker == _CLOSE_ROUND):
             if width == 0 or line_length < 0.7 * width or tokens.shapes[at - 1] == SIGN:
                 return True
-    if tokens.flags[at - 1] & CONNECTIVE and tokens.shapes[at - 1] != CAPITAL or tokens.flags[at - 1] & TITLE:
+    if (tokens.flags[at - 1] & CONNECTIVE and tokens.shapes[at - 1] != CAPITAL) or tokens.flags[at - 1] & TITLE:
         return False
     if tokens.initial_kinds[at] == LOWERCASE:
         return width == 0
@@ -190,22 +190,3 @@ def sentence_starts(tokens: Scanned, presplit: Array) -> Array:
     begins = (tokens.gaps >= NEW_PARAGRAPH) | (presplit & (tokens.gaps == NEW_LINE))
     _split(begins, presplit, tokens)
     return np.flatnonzero(begins)
-
-
-@Kernel
-def forget_idle_capitals(shapes: Array, lengths: Array, offsets: Array) -> None:
-    """Lower the shapes whose capitals say nothing of the word: a sentence's first, and all in a headline."""
-    for sentence in range(offsets.size - 1):
-        first, limit = offsets[sentence], offsets[sentence + 1]
-        capitalized = lower = 0
-        for at in range(first, limit):
-            if shapes[at] == CAPITAL or shapes[at] == UPPER:
-                capitalized += 1
-            elif shapes[at] == LOWER and lengths[at] > 3:
-                lower += 1
-        headline = capitalized >= 3 and capitalized > 6 * lower
-        for at in range(first, limit):
-            if shapes[at] == CAPITAL or (headline and shapes[at] == UPPER):
-                shapes[at] = LOWER
-            if not headline and shapes[at] != SIGN:
-                break

@@ -8,8 +8,9 @@ import numpy as np
 
 from beam_hedge._arrays import Array, hash_texts, offsets_of, ranges
 from beam_hedge._text import characters
+from beam_hedge._text.capitals import forget_idle_capitals
 from beam_hedge._text.scanner import NEW_PARAGRAPH, scan
-from beam_hedge._text.splitter import Scanned, forget_idle_capitals, sentence_starts
+from beam_hedge._text.splitter import Scanned, sentence_starts
 from beam_hedge._text.word_lists import listed_words
 
 
@@ -91,5 +92,5 @@ def tokenize(texts: Sequence[str], presplit: bool | Sequence[bool] = False, brea
         np.broadcast_to(np.asarray(presplit, bool), len(texts)), np.diff(np.searchsorted(starts, text_offsets))
     )
     offsets = np.append(sentence_starts(scanned, by_line), len(starts))
-    forget_idle_capitals(shapes, ends - starts, offsets)
+    forget_idle_capitals(text, starts, ends, words, shapes, offsets)
     return Tokens(text, text_offsets, starts, ends, offsets, {"word": words, "shape": shapes})

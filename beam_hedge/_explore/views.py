@@ -1,0 +1,60 @@
+"""The SQL views over an output folder, whose path is the DuckDB variable `output`."""
+
+from beam_hedge._annotation.schema import CUES, TABLES
+
+_SENTENCE = "doc_id, source, record, sentence_index, section"
+_CUE_COLUMNS = ", ".join(f'cue."{field.name}"' for field in CUES.value_type)
+
+VIEWS = {
+    **{
+        table: (
+            f"The table `{table}`",
+            f"SELECT * FROM read_parquet(getvariable('output') || '/{table}/*.parquet', hive_partitioning = false)",
+        )
+        for table in TABLES
+    },
+    "cues": (
+        "A row for each cue: its sentence's keys, `section`, `cue_index`, the cue's columns, and `sentence`",
+        f"""SELECT {_SENTENCE}, cue_index::INTEGER AS cue_index,
+    {_CUE_COLUMNS},
+    sentence
+FROM (
+    SELECT {_SENTENCE}, text AS sentence,
+        unnest(cues) AS cue, unnest(range(len(cues))) AS cue_index
+    FROM sentences WHERE uncertain
+)""",
+    ),
+    "events": (
+        "A row for each event, linked or not: its sentence's keys, `section`, the event's columns, and `sentence`",
+        f"""SELECT {_SENTENCE}, event.*, sentence
+FROM (SELECT {_SENTENCE}, text AS sentence, unnest(events) AS event FROM sentences)""",
+    ),
+    "links": (
+        "A row for each link: its sentence's keys, `section`, `event_id`, `event_type`, `event_start`, `event_end`, "
+        "`event_text`, `score`, `rule`, `cue_index`, `cue_type`, `cue_text`, and `sentence`",
+        f"""SELECT {_SENTENCE},
+    event.id AS event_id, event.type AS event_type, event.start AS event_start, event."end" AS event_end,
+    event.text AS event_text, event.score, link.rule, link.cue AS cue_index,
+    cues[link.cue + 1].type AS cue_type, cues[link.cue + 1].text AS cue_text, sentence
+FROM (
+    SELECT *, unnest(event.links) AS link
+    FROM (
+        SELECT {_SENTENCE}, text AS sentence, cues, unnest(events) AS event
+        FROM sentences WHERE uncertain
+    )
+)""",
+    ),
+    "latest": (
+        "The row of `documents` for each id's newest version, unless that deletes it. Newest is last by `source`, "
+        "then by `record`",
+        """SELECT * FROM documents
+QUALIFY row_number() OVER (PARTITION BY doc_id ORDER BY source DESC, record DESC) = 1 AND NOT deleted""",
+    ),
+}
+
+
+def views_sql() -> str:
+    head = "-- Views for DuckDB, made by `make schemas`. First run: SET VARIABLE output = 'path/to/output';\n"
+    return head + "".join(
+        f"\n-- {meaning}.\nCREATE OR REPLACE VIEW {name} AS\n{sql};\n" for name, (meaning, sql) in VIEWS.items()
+    )

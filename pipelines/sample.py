@@ -1,0 +1,54 @@
+"""Choose the sentences of your collection that are most worth labelling, pre-filled with the model's cues."""
+
+import sys
+
+from beam_hedge._errors import UsageError
+from beam_hedge._shipped import SAMPLE
+from pipelines._command import Parser, count, run
+from pipelines._flags import add_reading_flags, reading_options
+
+_TOOL_BY_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "label_studio"}
+
+
+def main(arguments: list[str]) -> None:
+    parser = Parser("sample", __doc__)
+    add = parser.add_argument
+    add("--output", required=True, help="NAME.jsonl, NAME.json for Label Studio, or a folder for brat")
+    add("--tool", choices=("jsonl", "brat", "label_studio"), help="(default: by the name of --output)")
+    add("--count", "-n", type=count, default=300, help="how many sentences (default: 300)")
+    add("--model", help="the model that you mean to adapt (default: crf)")
+    add("--domain", type=str.lower, default="general", help="which of its taggers (default: general)")
+    add("--seed", type=int, default=0)
+    add_reading_flags(parser)
+    flags = parser.parse_args(arguments)
+
+    from beam_hedge._annotation.settings import Options, load_settings
+    from beam_hedge._job.documents import read_batches
+    from beam_hedge._sampling import tasks
+    from beam_hedge._sampling.pool import sample_sentences
+    from beam_hedge._storage import Folder, write_file
+
+    folder = Folder(flags.output)
+    if folder.filesystem.isfile(folder.path) or folder.names():
+        raise UsageError(f"{flags.output} exists, and may hold your labels. Remove it, or choose another --output.")
+    settings = load_settings(Options(flags.domain, presplit=flags.presplit), flags.model, links=False)
+    if not flags.input:
+        print("No --input given, so this reads the bundled sample.")
+    batches = read_batches(flags.input or [str(SAMPLE)], reading_options(flags))
+    records, words = sample_sentences(batches, settings, flags.count, abs(flags.seed))
+    if not records:
+        raise UsageError("The input has no sentence to choose.")
+    tool = flags.tool or _TOOL_BY_SUFFIX.get(flags.output.lower().rpartition(".")[2], "brat")
+    if tool == "brat":
+        for name, content in tasks.brat(records).items():
+            folder.write(name, content.encode())
+    else:
+        write_file(flags.output, (tasks.json_lines if tool == "jsonl" else tasks.label_studio)(records).encode())
+    cues, base = sum(len(record.cues) for record in records), flags.model or "crf"
+    print(f"Wrote {len(records):,} sentences, with {cues:,} cues, to {flags.output}.")
+    print(f"Likely new cue words: {', '.join(words) or 'none found'}")
+    print(f"Correct the cues, then run: beam-hedge train --base {base} --corpus {flags.output} --output my_model")
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))
