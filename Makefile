@@ -40,8 +40,9 @@ parser: .venv/installed
 
 cue-models: .venv/installed
 	$(BIN)/beam-hedge train --corpus $(DATA)/szeged --score_documents $(DATA)/szeged/test_documents.txt --output models/crf
-	$(BIN)/beam-hedge train --corpus $(DATA)/conll2010/wiki_train_cues.xml $(DATA)/conll2010/wiki_train_sentences.xml \
-		--learner maxent --favour_sentences --output models/weasel
+	mkdir -p build && echo wiki_eval > build/held_out.txt
+	$(BIN)/beam-hedge train --corpus $(DATA)/conll2010/wiki_*.xml --exclude_documents build/held_out.txt \
+		--learner maxent --favour_sentences --l2 2 --least_count 2 --output models/weasel
 
 linker: .venv/installed
 	$(BIN)/beam-hedge train_linker --corpus $(DATA)/bionlp/*.tar.gz --split train --output models/linker.json

@@ -12,14 +12,18 @@ from pipelines._command import Parser, count, run, share
 
 _RECIPE_FLAGS = (
     "learner", "features", "adaptation", "binary", "all_tokens", "favour_sentences",
-    "iterations", "smoothing", "mixing", "hmm_training", "restarts", "seed",
+    "iterations", "l2", "least_count", "smoothing", "mixing", "hmm_training", "em_rounds", "restarts", "seed",
 )  # fmt: skip
 
 
+def _positive(text: str) -> float:
+    if not (value := float(text)) > 0:
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return value
+
+
 def _smoothing(text: str) -> tuple[float, float]:
-    seen, unseen = map(float, text.split(","))
-    if not (seen >= 0 and unseen > 0):
-        raise argparse.ArgumentTypeError("the counts must be positive")
+    seen, unseen = map(_positive, text.split(","))
     return seen, unseen
 
 
@@ -50,6 +54,8 @@ def _parser() -> Parser:
     add("--all_tokens", action="store_true", default=None, help="tag every token, not only those near known cue words")
     add("--favour_sentences", action="store_true", default=None, help="trade cue precision for the best sentence F1")
     add("--iterations", type=count, help="of the optimizer (default: 100)")
+    add("--l2", type=_positive, help="the penalty on squared weights (default: 0.1)")
+    add("--least_count", type=count, help="drop features that are rarer than this (default: 1)")
     add("--smoothing", type=_smoothing, metavar="SEEN,UNSEEN", help="naive_bayes's two counts (default: chosen)")
     add("--mixing", type=share, help="the hmm's weight of overall word frequencies (default: chosen)")
     add("--hmm_training", choices=("counts", "mle", "em"), help="plain counts, iterated MLE, or Baum-Welch")
@@ -60,6 +66,7 @@ def _parser() -> Parser:
         default=[],
         help="documents for iterated MLE, as annotate reads them",
     )
+    add("--em_rounds", type=count, help="the most rounds of Baum-Welch; each drifts from the labels (default: 50)")
     add("--restarts", type=count, help="of Baum-Welch (default: 3)")
     add("--seed", type=int, help="of Baum-Welch's restarts; no other learner draws lots (default: 0)")
     return parser

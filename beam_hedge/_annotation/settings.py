@@ -50,10 +50,6 @@ class Settings:
             "linker": self.linker.scorer.checksum if self.linker and self.linker.scorer else None,
         }
 
-    @property
-    def key(self) -> str:
-        return digest([dataclasses.asdict(self.options), self.checksums, self.model.name])
-
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]

@@ -1,5 +1,6 @@
 """The annotation job: plan shards -> Read -> Preprocess -> ExtractFeatures -> TagCues -> LinkEvents -> WriteParts."""
 
+import contextlib
 import dataclasses
 import sys
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from beam_hedge._annotation.settings import Settings
 from beam_hedge._beam.broadcast import Broadcast, chain
 from beam_hedge._beam.runners import Engine
 from beam_hedge._beam.steps import Read, WriteParts, stages
-from beam_hedge._job.layout import output_folder
+from beam_hedge._job.layout import SCRATCH, output_folder
 from beam_hedge._job.lease import check_owner, sole_run
 from beam_hedge._job.output import BATCH_BYTES, Run, Writer, check_folder, describe
 from beam_hedge._job.preflight import check_input
@@ -19,6 +20,7 @@ from beam_hedge._job.shards import Shard, Task, plan_shards, work_of
 from beam_hedge._job.sources import Source, list_sources
 from beam_hedge._job.summary import too_many_rejected
 from beam_hedge._readers.options import ReadOptions
+from beam_hedge._storage import Folder
 
 # About the input that one core tags in the time that another takes to start.
 _BYTES_WORTH_A_WORKER = 30_000_000
@@ -56,11 +58,12 @@ class AnnotationJob:
         else:
             shards = plan_shards(sources, done, self.reading, size, workers)
         steps = {"Read": Read(self.reading, size, self.limit, writer), **stages(), "WriteParts": WriteParts(writer)}
-        models = Broadcast.of(self.settings, self.settings.key)
-        self.engine.run(
-            lambda pipeline: chain(pipeline | "PlanShards" >> beam.Create(shards), steps, models),
-            max(1, min(workers, len(shards))),
-        )
+        staged = Broadcast.through(Folder(f"{writer.url}/{SCRATCH}"), self.settings)
+        with contextlib.nullcontext(Broadcast("", "")) if self.engine.only_builds_graph else staged as models:
+            self.engine.run(
+                lambda pipeline: chain(pipeline | "PlanShards" >> beam.Create(shards), steps, models),
+                max(1, min(workers, len(shards))),
+            )
 
     def build_graph(self) -> None:
         """For a dry run, which leaves the output alone."""

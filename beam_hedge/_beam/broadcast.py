@@ -1,12 +1,17 @@
 """Send one large value, such as a model, to every step of a chain."""
 
+import contextlib
 import dataclasses
 import hashlib
 import pickle
+import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import apache_beam as beam
+
+from beam_hedge._errors import JobError
+from beam_hedge._storage import Folder, locate
 
 Value = TypeVar("Value")
 _MOST_LOADED = 4
@@ -15,22 +20,45 @@ _loaded: dict[str, Any] = {}
 
 @dataclasses.dataclass(frozen=True)
 class Broadcast(Generic[Value]):
-    """A value as bytes. Each process unpacks it once, however often Beam sets a DoFn up."""
+    """A value's bytes, or the URL that has them. Each process unpacks it once, however often Beam sets a DoFn up."""
 
-    key: str
-    data: bytes
+    checksum: str
+    place: bytes | str
 
     @classmethod
-    def of(cls, value: Value, key: str | None = None) -> "Broadcast[Value]":
+    def of(cls, value: Value) -> "Broadcast[Value]":
         data = pickle.dumps(value)
-        return cls(key or hashlib.sha256(data).hexdigest(), data)
+        return cls(hashlib.sha256(data).hexdigest(), data)
+
+    @classmethod
+    @contextlib.contextmanager
+    def through(cls, folder: Folder, value: Value) -> Iterator["Broadcast[Value]"]:
+        """By way of a file. Beam takes seconds to compress a model that is part of its graph."""
+        name, data = f".broadcast-{uuid.uuid4().hex}", pickle.dumps(value)
+        folder.write(name, data)
+        try:
+            yield cls(hashlib.sha256(data).hexdigest(), f"{folder.url}/{name}")
+        finally:
+            folder.remove([name])
+
+    def _data(self) -> bytes:
+        if isinstance(self.place, bytes):
+            return self.place
+        filesystem, path = locate(self.place)
+        try:
+            data = filesystem.cat_file(path)
+        except FileNotFoundError as error:
+            raise JobError(f"A worker can't find {self.place}. All workers must see the input and output.") from error
+        if hashlib.sha256(data).hexdigest() != self.checksum:  # So only the driver's own bytes are ever unpickled.
+            raise JobError(f"{self.place} changed during the run. Run the same command again.")
+        return data
 
     def value(self) -> Value:
-        value: Value | None = _loaded.get(self.key)
+        value: Value | None = _loaded.get(self.checksum)
         if value is None:
             if len(_loaded) >= _MOST_LOADED:
                 _loaded.clear()
-            value = _loaded[self.key] = pickle.loads(self.data)
+            value = _loaded[self.checksum] = pickle.loads(self._data())
         return value
 
 

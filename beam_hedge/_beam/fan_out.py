@@ -37,10 +37,11 @@ def fan_out(
     finished = set(results.names())
     if waiting := [(name, job) for name, job in jobs.items() if name not in finished]:
         chained = {**{label: _Apply(step) for label, step in steps.items()}, "Save": _Save(results.url)}
-        engine.run(
-            lambda pipeline: chain(
-                pipeline | "Jobs" >> beam.Create(waiting).with_output_types(Any), chained, Broadcast.of(shared)
-            ),
-            min(len(waiting), engine.workers(most_workers)),
-        )
+        with Broadcast.through(results, shared) as broadcast:
+            engine.run(
+                lambda pipeline: chain(
+                    pipeline | "Jobs" >> beam.Create(waiting).with_output_types(Any), chained, broadcast
+                ),
+                min(len(waiting), engine.workers(most_workers)),
+            )
     return dict(zip(jobs, results.read_all(jobs), strict=True))

@@ -93,6 +93,8 @@ class Engine:
         self.is_local, self.is_dask = short in _LOCAL_RUNNERS, short == "dask"
         self._runner = None if self.is_local else self._create_runner()
         self._known = _known_flags(self._flags)
+        if self._known.template_location:
+            raise UsageError("Templates can't work: the command itself must see what is done, and what is left.")
         if self._known.direct_num_workers < 0:
             raise UsageError("--direct_num_workers must be 1 or more, or 0 for all cores.")
 
@@ -112,7 +114,7 @@ class Engine:
 
     @property
     def only_builds_graph(self) -> bool:
-        return bool(getattr(self._known, "dry_run", False) or self._known.template_location)
+        return bool(getattr(self._known, "dry_run", False))
 
     def workers(self, worthwhile: int) -> int:
         """How many workers there are. Left to itself, a local run starts no more than are `worthwhile`."""
@@ -128,7 +130,10 @@ class Engine:
             flags.append("--dask_partition_size=1")
         options = PipelineOptions(flags)
         if not self.is_local:
-            return beam.Pipeline(self._runner, options)
+            try:
+                return beam.Pipeline(self._runner, options)
+            except ValueError as error:
+                raise UsageError(" ".join(str(error).split())) from error
         direct, environment = options.view_as(DirectOptions), None
         direct.direct_num_workers = workers
         if direct.direct_running_mode == "multi_processing" or (
@@ -170,9 +175,10 @@ class Engine:
             elif self._verbose:
                 threading.__excepthook__(event)
 
-        threading.excepthook = on_thread_error
+        usual_hook, threading.excepthook = threading.excepthook, on_thread_error
         with _on_loopback() if self.is_local else contextlib.nullcontext():
             threading.Thread(target=work, daemon=True).start()
             if error := outcome.get():
                 logging.error("The pipeline failed", exc_info=error)
                 raise _plain(error) from error
+        threading.excepthook = usual_hook  # After a failure it stays, since more of Beam's threads will fall.

@@ -97,7 +97,7 @@ class AnnotateDocuments(beam.PTransform):  # type: ignore[type-arg]
     def expand(self, documents: Any) -> Any:
         steps = {"Read": _MakeBatch(self._reading, not self._with_rejected), **stages(), "Rows": _Rows()}  # type: ignore[no-untyped-call]
         batches = documents | "Batch" >> beam.BatchElements(min_batch_size=50, max_batch_size=_MOST_DOCUMENTS)
-        rows = chain(batches, steps, Broadcast.of(self._settings, self._settings.key))
+        rows = chain(batches, steps, Broadcast.of(self._settings))
         if not self._with_rejected:
             return rows
         return rows | "Sentences" >> beam.Filter(lambda row: "reason" not in row), rows | "Rejected" >> beam.Filter(

@@ -86,7 +86,10 @@ def document_folds(corpus: Corpus, count: int) -> Array:
     documents = corpus.values("document")
     for domain in np.unique(corpus.domains):
         sentences = np.flatnonzero(corpus.domains == domain)
-        _, firsts, which, sizes = np.unique(documents[sentences], True, True, True)
+        _, which, sizes = np.unique(documents[sentences], return_inverse=True, return_counts=True)
+        # A document that would fill two folds is really a whole collection, so its records stand alone.
+        groups = np.where(sizes[which] * count > 2 * len(sentences), len(sizes) + corpus.record_of[sentences], which)
+        _, firsts, which, sizes = np.unique(groups, True, True, True)
         order = np.argsort(firsts)
         middles = np.empty(len(order))
         middles[order] = np.cumsum(sizes[order]) - sizes[order] / 2

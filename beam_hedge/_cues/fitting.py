@@ -110,10 +110,13 @@ def fit_maxent(data: Instances, penalties: Penalties) -> Fitted:
     shared = feature_matrix(data.rows, len(data.keys))
     own = shared.multiply(data.in_target[:, None]).tocsr()
     own.eliminate_zeros()
+    matrix = hstack([shared, own], format="csr")
+    common = np.flatnonzero(matrix.sum(axis=0) >= penalties.least_count)
     model = LogisticRegression(C=1 / (2 * penalties.l2), fit_intercept=False, max_iter=10 * penalties.iterations)
-    model.fit(hstack([shared, own], format="csr"), data.labels)
+    model.fit(matrix[:, common], data.labels)
     learned = model.coef_.T if len(model.classes_) > 2 else np.hstack([-model.coef_.T, model.coef_.T]) / 2
     labels = np.union1d([0], data.labels)
-    weights = np.zeros((len(learned), len(labels)))
-    weights[:, np.searchsorted(labels, model.classes_)] = learned
+    weights = np.zeros((matrix.shape[1], len(labels)))
+    # Rounded, so that the many tiny weights drop out of the model's file.
+    weights[np.ix_(common, np.searchsorted(labels, model.classes_))] = learned.round(2)
     return _for_target(data, weights, np.zeros((len(labels), len(labels))))

@@ -16,7 +16,6 @@ STATES = ("O", f"B-{UNTYPED}", f"I-{UNTYPED}", f"E-{UNTYPED}")
 _ALLOWED = np.array([[1, 1, 0, 0], [1, 1, 1, 1], [0, 0, 1, 1], [1, 1, 0, 0]])
 _TINY = 1e-300
 _EM_TOLERANCE = 1e-4
-_EM_ROUNDS = 50
 
 
 class Counts(NamedTuple):
@@ -97,11 +96,11 @@ def iterated_mle(corpus: Corpus, unlabelled: Tokens, mixing: float) -> Iterator[
         model = HMM.estimate(forms, Counts(*(a + b for a, b in zip(labelled, guessed, strict=True))), mixing)
 
 
-def expectation_maximization(model: HMM, tokens: Tokens) -> Iterator[tuple[float, HMM]]:
+def expectation_maximization(model: HMM, tokens: Tokens, rounds: int) -> Iterator[tuple[float, HMM]]:
     """Baum-Welch: each round's log likelihood of the text, and its model, until that stops rising."""
     rows = KeyIndex(model.forms).find(tokens.forms())
     previous = -np.inf
-    for _ in range(_EM_ROUNDS):
+    for _ in range(rounds + 1):
         posterior = Posterior(model.lattice(tokens))
         yield posterior.log_partition, model
         if posterior.log_partition - previous < _EM_TOLERANCE * abs(posterior.log_partition):
@@ -113,7 +112,9 @@ def expectation_maximization(model: HMM, tokens: Tokens) -> Iterator[tuple[float
         model = HMM(model.forms, _shares(starts, 0), _shares(posterior.transition_counts, 1), _shares(emissions, 0))
 
 
-def baum_welch(corpus: Corpus, mixing: float, restarts: int, seed: int, quality: Callable[[HMM], float]) -> HMM:
+def baum_welch(
+    corpus: Corpus, mixing: float, rounds: int, restarts: int, seed: int, quality: Callable[[HMM], float]
+) -> HMM:
     """Run EM on the training text from the labelled counts, and from jittered copies. Keep the best by `quality`."""
     counted, generator = HMM.fit(corpus, mixing), np.random.default_rng(seed)
     overall = _shares(
@@ -123,7 +124,7 @@ def baum_welch(corpus: Corpus, mixing: float, restarts: int, seed: int, quality:
     for restart in range(restarts):
         jitter = generator.lognormal(0, 0.5 if restart else 0, counted.emissions.shape)
         start = dataclasses.replace(counted, emissions=_shares(counted.emissions * jitter, 0))
-        *_, (_, model) = expectation_maximization(start, corpus.tokens)
+        *_, (_, model) = expectation_maximization(start, corpus.tokens, rounds)
         # EM leaves nothing for unknown words, so the result is smoothed as the counts were.
         finished.append(
             dataclasses.replace(model, emissions=(1 - mixing) * model.emissions + mixing * overall[:, None])

@@ -57,6 +57,7 @@ class Recipe:
     smoothing: tuple[float, float] | None = None
     mixing: float | None = None
     hmm_training: str = "counts"
+    em_rounds: int = 50
     restarts: int = 3
     seed: int = 0
 
@@ -199,7 +200,9 @@ def _fit_hmm(corpus: Corpus, recipe: Recipe, unlabelled: Tokens | None) -> hmm.H
     train, development = development_split(corpus)
     mixing = best_mixing(train, development) if recipe.mixing is None else recipe.mixing
     if recipe.hmm_training == "em":
-        return hmm.baum_welch(corpus, mixing, recipe.restarts, recipe.seed, lambda model: sentence_f1(model, corpus))
+        return hmm.baum_welch(
+            corpus, mixing, recipe.em_rounds, recipe.restarts, recipe.seed, lambda model: sentence_f1(model, corpus)
+        )
     if recipe.hmm_training == "counts" or unlabelled is None:
         return hmm.HMM.fit(corpus, mixing)
     rounds, best = 0, -1.0

@@ -93,9 +93,16 @@ def new_field(cell: Cell, corpora: Corpora) -> Tally:
 
 
 def _conll_training(cell: Cell, corpora: Corpora) -> Corpus:
+    """Wikipedia has one file with cues, and one that overlaps it with sentence labels only."""
     if cell.get("training") == "cross":
-        return build_corpus(read_corpora(corpora.urls("bio") + corpora.urls("wiki")))
-    corpus = corpora.corpus(cell["data"])
+        corpus = build_corpus(read_corpora(corpora.urls("bio") + corpora.urls("wiki")))
+    else:
+        corpus = corpora.corpus(cell["data"])
+    documents = corpus.values("document")
+    sentence_file = np.isin(documents, documents[~corpus.cues_known])
+    if cell.get("learner") == "naive_bayes":
+        return corpus.select(sentence_file | (corpus.domains != "wiki"))
+    corpus = corpus if cell.get("favour_sentences") else corpus.select(~sentence_file)
     return dataclasses.replace(corpus, domains=corpus.values("subcorpus")) if cell.get("adapt_to") else corpus
 
 

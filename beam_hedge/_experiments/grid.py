@@ -32,6 +32,8 @@ CONLL_SYSTEMS: dict[str, dict[str, Any]] = {
     "MaxEnt, default features, favouring sentences (`weasel`)": {
         "learner": "maxent",
         "favour_sentences": True,
+        "l2": 2,
+        "least_count": 2,
         "data": "wiki",
     },
 }
@@ -83,6 +85,7 @@ def _li(folds: int, quick: bool) -> Iterator[Cell]:
             yield {**cell, "system": f"MLE round {number}", "learner": "hmm", "round": number}
         yield {**cell, "system": "MLE stopped on development data", "learner": "hmm", "hmm_training": "mle"}
         yield {**cell, "system": "EM", "learner": "hmm", "hmm_training": "em"}
+        yield {**cell, "system": "EM, one round", "learner": "hmm", "hmm_training": "em", "em_rounds": 1}
 
 
 def _new_field(folds: int, quick: bool) -> Iterator[Cell]:

@@ -79,6 +79,12 @@ def parquet_bytes(table: pa.Table) -> memoryview:
     return memoryview(sink.getvalue())
 
 
+def read_part(folder: Folder, table: str, batch: str) -> pa.Table:
+    """Without threads: one that still holds a Python buffer when the process ends aborts it."""
+    data = pa.BufferReader(folder.read(part_name(table, batch)))
+    return pq.ParquetFile(data, pre_buffer=False).read(use_threads=False)
+
+
 def counts_of(tables: Mapping[str, pa.Table]) -> dict[str, int]:
     documents, sentences = tables["documents"], tables["sentences"]
 

@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 
 from beam_hedge._annotation.schema import TABLES
-from beam_hedge._job.commits import Commit, Piece, counts_of, read_commits, write_parts
+from beam_hedge._job.commits import Commit, Piece, counts_of, read_commits, read_part, write_parts
 from beam_hedge._job.layout import COMMITS, FAILURES, PART, SCRATCH, TABLE_NAMES, part_name
 from beam_hedge._storage import Folder
 
@@ -89,11 +88,11 @@ class Ledger:
         kept_files = {piece.source for piece in staying}
         tables = {name: layout.empty_table() for name, layout in TABLES.items()}
         for name in commit.tables:
-            table = pq.read_table(pa.BufferReader(self.folder.read(part_name(name, commit.id))))
+            table = read_part(self.folder, name, commit.id)
             kept = [
                 _file_of(source, kept_files | leaving) in kept_files for source in table["source"].unique().to_pylist()
             ]
-            tables[name] = table.filter(pa.compute.is_in(table["source"], table["source"].unique().filter(kept)))
+            tables[name] = table.filter(pc.is_in(table["source"], table["source"].unique().filter(kept)))
         commit.pieces, commit.tables, commit.counts = (
             staying,
             write_parts(self.folder, commit.id, tables),

@@ -2,12 +2,9 @@
 
 from collections import Counter
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from beam_hedge._corpora.records import TYPES
 from beam_hedge._highlight import printable
-from beam_hedge._job.layout import part_name
+from beam_hedge._job.commits import read_part
 from beam_hedge._job.output import Run
 
 DEFAULT_MAX_REJECTED = 0.05
@@ -31,7 +28,7 @@ def _files(count: int) -> str:
 
 def _first_rejection(run: Run) -> str:
     commit = min((commit for commit in run.ledger.commits if "rejected" in commit.tables), key=lambda c: c.pieces[0])
-    row = pq.read_table(pa.BufferReader(run.folder.read(part_name("rejected", commit.id)))).slice(0, 1).to_pylist()[0]
+    row = read_part(run.folder, "rejected", commit.id).slice(0, 1).to_pylist()[0]
     return printable(f"{row['source']}, record {row['record']}: {row['detail']}")
 
 

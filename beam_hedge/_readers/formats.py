@@ -33,7 +33,7 @@ _REFUSED_STARTS = {
     b"%PDF-": _PDF,
     b"{\\rtf": _OFFICE,
     b"\xd0\xcf\x11\xe0": _OFFICE,
-    b"PK\x03\x04": "an office document or an archive within an archive; unpack it, or save it as text",
+    b"PK\x03\x04": "an office document or an archive within an archive; unpack it, or save it as text or CSV",
     b"WARC/": "a web archive; extract its pages' text to JSON Lines first",
 }
 _ROOT = re.compile(r"<(?:[\w.-]+:)?([A-Za-z][\w.-]*)")

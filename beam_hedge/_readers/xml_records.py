@@ -2,6 +2,7 @@
 
 import html.entities
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
@@ -47,17 +48,26 @@ def flat_text(element: Element | None, aside: Callable[[Element], bool] = lambda
     return "" if element is None else " ".join("".join(_pieces(element, aside, 0)).split())
 
 
+def _up_to_each_end(stream: Stream, names: tuple[str, ...]) -> Iterator[bytes]:
+    """The parser reads on past a fault, so it is given one record at a time, and the fault spoils none before it."""
+    ends = re.compile(rf"</(?:{'|'.join(names)})>".encode())
+    chunk = stream.read1().removeprefix(b"\xef\xbb\xbf").lstrip()
+    while chunk:
+        cuts = [0, *(match.end() for match in ends.finditer(chunk)), len(chunk)]
+        yield from (chunk[start:end] for start, end in itertools.pairwise(cuts) if start < end)
+        chunk = stream.read1()
+
+
 def _elements(stream: Stream, reading: Reading, names: tuple[str, ...]) -> Iterator[Element]:
     given = "utf-8" if reading.recoded else None  # Otherwise the file's own declaration says.
     tags = [f"{{*}}{name}" for name in names]
     parser = etree.XMLPullParser(("end",), tag=tags, encoding=given, huge_tree=True, **SAFE_PARSING)
-    chunk, unread = stream.read1().removeprefix(b"\xef\xbb\xbf").lstrip(), 0
-    while True:
-        fault = None
+    unread = 0
+    for chunk in itertools.chain(_up_to_each_end(stream, names), [b""]):
         try:
             parser.feed(chunk) if chunk else parser.close()
         except etree.XMLSyntaxError as error:
-            fault = BadRecord("bad_xml", f"the rest of the file is not well-formed XML: {error.msg}")
+            raise BadRecord("bad_xml", f"the rest of the file is not well-formed XML: {error.msg}") from error
         unread += len(chunk)
         for _, element in parser.read_events():
             if next(element.iterancestors(tags), None) is None:
@@ -67,11 +77,8 @@ def _elements(stream: Stream, reading: Reading, names: tuple[str, ...]) -> Itera
                 for node in (element, *element.iterancestors()):
                     while node.getprevious() is not None and (parent := node.getparent()) is not None:
                         del parent[0]
-        if fault or unread > _MOST_MARKUP:
-            raise fault or too_large("an XML record, and so the rest of the file,")
-        if not chunk:
-            return
-        chunk = stream.read1()
+        if unread > _MOST_MARKUP:
+            raise too_large("an XML record, and so the rest of the file,")
 
 
 def read_xml(

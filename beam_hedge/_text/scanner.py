@@ -126,12 +126,11 @@ def scan(
                 if at < limit and codes[at] == _PERIOD and digits == 0:
                     flag = _flags_of(word, listed, flags)
                     dotted = _dotted_end(codes, kinds, start, at + 1, limit) if letters <= 2 else at + 1
+                    as_written = shape != UPPER or (count > 0 and shapes[count - 1] == UPPER)
                     if (
                         letters == 1
                         or dotted > at + 1
-                        or (
-                            flag & (TITLE | ABBREVIATION) and (shape != UPPER or (count and shapes[count - 1] == UPPER))
-                        )
+                        or (flag & (TITLE | ABBREVIATION) and as_written)
                         or (flag & BEFORE_NUMBER and _number_follows(codes, kinds, at + 1, limit))
                     ):
                         hashed = dotted if dotted == at + 1 else at  # "Dr." is compared as "dr".

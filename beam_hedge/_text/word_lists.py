@@ -29,7 +29,7 @@ _WORDS = {
         may might could would can will if whether , ; ( &""",
     STOP: ". ! ? \u2026",
     CLOSER: ") ] } \" ' \u00bb",
-    OPENER: "( [ { \" ' \u00ab \u00bf \u00a1 $",
+    OPENER: "( [ { \" ' \u00ab \u00bf \u00a1 $ @",
     BULLET: "- * \u2022 \u25e6 \u25aa \u25cf \u2023 \u00b7 \u2014 #",
 }
 

@@ -1,0 +1,146 @@
+"""Each learner against an independent reckoning."""
+
+import itertools
+import json
+import math
+
+import numpy as np
+import pytest
+
+from beam_hedge._corpora.corpus import build_corpus
+from beam_hedge._corpora.files import read_corpora
+from beam_hedge._corpora.labels import read_json_labels
+from beam_hedge._cues import hmm
+from beam_hedge._cues.dictionary import Dictionary
+from beam_hedge._cues.fitting import Penalties, crf_arrays, train_crfsuite
+from beam_hedge._cues.lattice import Decoding, Posterior, viterbi
+from beam_hedge._cues.linear import LinearTagger
+from beam_hedge._cues.naive_bayes import NaiveBayes
+from beam_hedge._cues.paper_columns import chunk_codes, surface_pattern
+from beam_hedge._cues.recipe import Recipe, fit, training_instances
+from beam_hedge._text.tokens import tokenize
+from tests.helpers import jsonl, labelled, labelled_sentences
+
+
+def corpus_of(records):
+    return build_corpus(list(read_json_labels(jsonl(records), "test")))
+
+
+def assert_equals_crfsuite(corpus, tokens, recipe, target):
+    vocabulary, data = training_instances(corpus, recipe, target)
+    crf = train_crfsuite(data, Penalties(0.05, 0.1, 15))
+    tagger = LinearTagger(recipe.features, recipe.all_tokens, vocabulary, *crf_arrays(crf, data))
+    features = tagger.extract(tokens)
+    lattice, keys = tagger.lattice(features), features.keys().T
+    rows = np.searchsorted(data.keys, keys).clip(max=len(data.keys) - 1)
+    known = data.keys[rows] == keys
+    path = viterbi(lattice.emissions, lattice.offsets, lattice.transitions)
+    labels, marginals = [], []
+    for first, limit in itertools.pairwise(lattice.offsets.tolist()):
+        shared = [rows[at][known[at]] for at in range(first, limit)]
+        labels += crf.tagger_.tag(
+            [list(map(str, [*each.tolist(), *(each + len(data.keys)).tolist()])) for each in shared]
+        )
+        marginals += [[crf.tagger_.marginal(label, at) for label in tagger.labels] for at in range(limit - first)]
+    assert set(labels) > {"O"}
+    assert [tagger.labels[label] for label in path] == labels
+    assert np.abs(Posterior(lattice).marginals - marginals).max() < 1e-4
+
+
+@pytest.mark.parametrize("recipe", [Recipe(), Recipe(features="paper", all_tokens=True)], ids=["fast", "paper"])
+def test_array_scoring_equals_crfsuite_on_generated_text(recipe):
+    records = labelled_sentences(200)
+    words = [word for record in records for word in record["text"].split()] + ["unseen"]
+    texts = [" ".join(np.random.default_rng(seed).choice(words, 1 + seed % 30)) for seed in range(200)]
+    assert_equals_crfsuite(corpus_of(records), tokenize(texts), recipe, "news")
+
+
+def test_array_scoring_equals_crfsuite_on_the_whole_corpus(data):
+    corpus = build_corpus(read_corpora([str(data / "szeged")]))
+    assert_equals_crfsuite(corpus, corpus.tokens, Recipe(), "news")
+
+
+def test_adaptation_lets_domains_disagree():
+    hedged = labelled_sentences(60, domains=["news"], patterns=["{s} [could:epistemic] {v} {o} ."])
+    plain = labelled_sentences(200, domains=["bio"], patterns=["{s} could {v} {o} ."])
+    corpus, tokens = corpus_of(hedged + plain), tokenize(["the drug could block growth ."])
+    for adaptation, target, expected in [
+        ("all", "news", 1),
+        ("cue", "news", 1),
+        ("all", "bio", 0),
+        ("none", "news", 0),
+    ]:
+        tagger = fit(corpus, Recipe(adaptation=adaptation), target)
+        assert len(tagger.predict(tagger.extract(tokens), Decoding()).first) == expected
+
+
+def test_da_cue_leaves_out_source_sentences_without_the_targets_cues():
+    source = [labelled("it [may:epistemic] rain", domain="a"), labelled("we [think:doxastic] so", domain="a")]
+    corpus = corpus_of([*source, labelled("it [may:epistemic] snow", domain="b")])
+    sizes = {kind: len(training_instances(corpus, Recipe(adaptation=kind), "b")[1].labels) for kind in ("all", "cue")}
+    assert sizes == {"all": 3, "cue": 2}
+
+
+def test_a_sentence_label_never_teaches_certainty():
+    marked = labelled_sentences(100)
+    unmarked = [{"text": "the drug may block growth .", "uncertain": True}] * 500
+    plain, mixed = (fit(corpus_of(records), Recipe()) for records in (marked, marked + unmarked))
+    assert np.array_equal(plain.weights, mixed.weights)
+
+
+def test_hmm_equals_brute_force():
+    model = hmm.HMM.fit(corpus_of(labelled_sentences(100)), 0.3)
+    tokens = tokenize(["it is not clear zebra may"])
+    rows = [list(model.forms).index(form) if form in model.forms else -1 for form in tokens.forms()]
+    paths = {
+        path: model.starts[path[0]]
+        * math.prod(model.transitions[a, b] for a, b in itertools.pairwise(path))
+        * math.prod(model.emissions[row, state] for row, state in zip(rows, path, strict=True))
+        for path in itertools.product(range(4), repeat=len(rows))
+    }
+    lattice, total = model.lattice(tokens), sum(paths.values())
+    posterior = Posterior(lattice)
+    assert tuple(viterbi(lattice.emissions, lattice.offsets, lattice.transitions)) == max(paths, key=paths.get)
+    assert posterior.log_partition == pytest.approx(math.log(total))
+    assert posterior.marginals[3, 3] == pytest.approx(sum(p for path, p in paths.items() if path[3] == 3) / total)
+    assert model.predict(tokens, Decoding()).sentence_scores[0] == pytest.approx(1 - paths[(0,) * 6] / total, abs=1e-6)
+
+
+def test_em_never_lowers_the_likelihood():
+    corpus = corpus_of(labelled_sentences(100))
+    history = [score for score, _ in hmm.expectation_maximization(hmm.HMM.fit(corpus, 0.5), corpus.tokens, 50)]
+    assert len(history) > 3
+    assert all(later >= earlier - 1e-9 for earlier, later in itertools.pairwise(history))
+
+
+def test_iterated_mle_learns_the_unlabelled_words():
+    unlabelled = tokenize(["the zebra may block growth ."] * 5)
+    first, second = itertools.islice(hmm.iterated_mle(corpus_of(labelled_sentences(50)), unlabelled, 0.1), 2)
+    assert unlabelled.forms()[1] in set(second.forms) - set(first.forms)
+
+
+def test_naive_bayes_by_hand():
+    corpus = corpus_of([{"text": "maybe so", "uncertain": True}, {"text": "so", "uncertain": False}])
+    model = NaiveBayes.fit(corpus, seen=2, unseen=1)
+    # With the unknown word, the uncertain class counts 3, 3, 1, and the certain one 1, 3, 1.
+    odds = (3 / 7) / (1 / 5)
+    assert model.predict(tokenize(["maybe"]), Decoding()).sentence_scores[0] == pytest.approx(odds / (1 + odds))
+
+
+def test_the_dictionary_marks_what_is_a_cue_in_over_half_of_its_uses():
+    texts = ["it [may:epistemic] go", "or else", "[or:epistemic] not", "it is [not clear:epistemic]", "clear water"]
+    tokens = tokenize(["clear or not clear it may"])
+    found = Dictionary.fit(corpus_of(list(map(labelled, texts)))).predict(tokens, Decoding())
+    assert json.dumps([found.first.tolist(), found.last.tolist()]) == "[[2, 5], [3, 5]]"
+
+
+def test_the_papers_surface_patterns_and_chunks():
+    assert [surface_pattern(word) for word in ("Stat3", "XIV", "iv", "\u03baB", "3.5")] == [
+        "Aa0",
+        "R",
+        "r",
+        "gA",
+        "0!0",
+    ]
+    tags = ["DT", "JJ", "NN", "MD", "VB", "IN", "NNS", "."]
+    assert chunk_codes(tags) == ["B-NP", "I-NP", "I-NP", "B-VP", "I-VP", "B-PP", "B-NP", "O"]
