@@ -74,12 +74,15 @@ def ranges(starts: Array, ends: Array) -> Array:
 
 @Kernel
 def _find(wanted: Array, keys: Array, buckets: Array, shift: np.uint64) -> Array:
-    rows = np.full(wanted.size, -1, np.int32)
+    """In two passes with almost no branch, so that the processor can wait for many reads of memory at once."""
+    rows = np.empty(wanted.size, np.int32)
     for index in range(wanted.size):
-        bucket = np.int64(wanted[index] >> shift)
-        for row in range(buckets[bucket], buckets[bucket + 1]):
-            if keys[row] == wanted[index]:
-                rows[index] = row
+        rows[index] = buckets[wanted[index] >> shift]
+    for index in range(wanted.size):
+        row = np.uint32(rows[index])
+        while keys[row] < wanted[index]:
+            row += np.uint32(1)
+        rows[index] = (np.int64(row) + 1) * ((keys[row] == wanted[index]) & (row < keys.size - 1)) - 1
     return rows
 
 
@@ -87,12 +90,11 @@ class KeyIndex:
     """Finds hashes in a sorted array in constant time."""
 
     def __init__(self, keys: Array) -> None:
-        bits = max(len(keys), 1).bit_length() + 2
-        self._keys = np.array(keys, np.uint64)
+        bits = max(len(keys), 1).bit_length() + 1
+        self._keys = np.append(np.array(keys, np.uint64), np.uint64(2**64 - 1))  # The last ends every search.
         self._shift = np.uint64(64 - bits)
-        self._buckets = np.searchsorted(self._keys >> self._shift, np.arange(2**bits + 1, dtype=np.uint64)).astype(
-            np.int32
-        )
+        sizes = np.bincount((self._keys[:-1] >> self._shift).astype(np.int64), minlength=2**bits)
+        self._buckets = offsets_of(sizes).astype(np.int32)
 
     def find(self, wanted: Array) -> Array:
         """The row of each hash, or -1."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from beam_hedge._errors import JobError, UsageError
+from beam_hedge._startup import claim_process
 
 FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
@@ -39,7 +40,9 @@ def count(text: str) -> int:
 
 
 def run(main: Callable[[list[str]], None], arguments: list[str] | None = None) -> int:
-    """Call a command, and return its exit status."""
+    """Call a command, and return its exit status. Without `arguments`, the process is the command's own."""
+    if arguments is None:
+        claim_process()
     try:
         main(sys.argv[1:] if arguments is None else arguments)
     except BrokenPipeError:  # As under `| head`.

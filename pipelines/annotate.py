@@ -5,6 +5,7 @@ import time
 
 from beam_hedge._errors import JobError
 from beam_hedge._shipped import SAMPLE
+from beam_hedge._startup import import_beam_lightly
 from pipelines._command import Parser, count, names, run, share
 from pipelines._flags import add_linking_flags, add_model_flags, add_reading_flags, reading_options
 
@@ -33,6 +34,7 @@ def main(arguments: list[str]) -> None:
     flags, beam_flags = _parser().parse_known_args(arguments)
     flags.keep_fields = tuple(dict.fromkeys(flags.keep_fields))
 
+    import_beam_lightly()
     from beam_hedge._annotation.settings import Options, cue_types, load_settings
     from beam_hedge._beam.annotate import AnnotationJob
     from beam_hedge._beam.runners import Engine

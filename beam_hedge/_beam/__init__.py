@@ -1,4 +1,4 @@
-"""The only package that imports Apache Beam."""
+"""The Beam layer. The packages below it know nothing of Beam."""
 
 import logging
 

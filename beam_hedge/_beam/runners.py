@@ -73,6 +73,8 @@ def _plain(error: BaseException) -> BaseException:
     """A worker's error arrives as the text of a traceback. Its last line is what the user needs."""
     if isinstance(error, KeyboardInterrupt):
         return error
+    if isinstance(error, ImportError) and "apache_beam[gcp]" in str(error):
+        return UsageError("DataflowRunner needs other packages: pip install 'beam-hedge[gcs]'")
     text = f"{type(error).__name__ if not isinstance(error, OSError) else 'OSError'}: {error}"
     if ours := _OUR_ERROR.findall(text):
         return (UsageError if ours[-1][0] == "UsageError" else JobError)(ours[-1][1])
@@ -139,7 +141,7 @@ class Engine:
         if direct.direct_running_mode == "multi_processing" or (
             workers > 1 and not self._given("--direct_running_mode")
         ):
-            command = f"exec {shlex.quote(sys.executable)} -m beam_hedge._beam.worker {os.getpid()}"
+            command = f"exec {shlex.quote(sys.executable)} -m beam_hedge._worker {os.getpid()}"
             direct.direct_running_mode = "in_memory"  # Any other mode would replace our command with Beam's.
             environment = SubprocessSDKEnvironment.from_command_string(
                 command + ("" if self._verbose else " 2>/dev/null")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beam_hedge._arrays import Array, hash_text, mix
+from beam_hedge._arrays import Array, Kernel, hash_text, mix
 from beam_hedge._cues.vocabulary import USUALLY_CUE, Vocabulary, windows
 from beam_hedge._text.tokens import Tokens
 
@@ -59,6 +59,48 @@ def templates(feature_set: str) -> tuple[Template, ...]:
     return tuple(result)
 
 
+class _Plan(NamedTuple):
+    """A feature set as arrays: each template's salt, its parts as indexes into `parts` (then -1), and its bag flag."""
+
+    parts: list[tuple[str, int | str]]
+    salts: Array
+    uses: Array
+    in_bag: Array
+
+
+@functools.cache
+def _plan(feature_set: str) -> _Plan:
+    listed = templates(feature_set)
+    parts = list(dict.fromkeys(part for template in listed for part in template.parts))
+    uses = np.full((len(listed), max(len(template.parts) for template in listed)), -1)
+    for row, template in zip(uses, listed, strict=True):
+        row[: len(template.parts)] = [parts.index(part) for part in template.parts]
+    return _Plan(parts, np.array([each.salt for each in listed]), uses, np.array([each.in_bag for each in listed]))
+
+
+@Kernel
+def _gather(values: Array, column: Array, places: Array, first: Array, limit: Array) -> None:
+    for index in range(values.size):
+        values[index] = column[places[index]] if first[index] <= places[index] < limit[index] else _EDGE
+
+
+@Kernel
+def _hash_templates(values: Array, salts: Array, uses: Array, in_bag: Array) -> Array:
+    keys = np.empty((salts.size, values.shape[1]), np.uint64)
+    for template in range(salts.size):
+        key, last = keys[template], 0
+        key.fill(salts[template])
+        for part in uses[template]:
+            if part >= 0:
+                last = part
+                for index in range(key.size):
+                    key[index] = mix(key[index], values[part, index])
+        # Or a short sentence would say "this word stands near the edge" once for each place in the bag.
+        for index in range(key.size if in_bag[template] else 0):
+            key[index] = _EDGE if values[last, index] == _EDGE else key[index]
+    return keys
+
+
 @dataclasses.dataclass
 class Features:
     """The tokens to tag, in chains, with the columns that their features are made from."""
@@ -75,30 +117,20 @@ class Features:
 
     def keys(self, rows: slice = slice(None)) -> Array:
         """Feature hashes: a row for each template, a column for each of `positions[rows]`."""
-        positions = self.positions[rows]
+        positions, plan = self.positions[rows], _plan(self.feature_set)
         sentences = self.tokens.sentence_of[positions]
         first, limit = self.tokens.offsets[sentences], self.tokens.offsets[sentences + 1]
-
-        @functools.cache
-        def values(column: str, offset: int | str) -> Array:
+        values = np.empty((len(plan.parts), len(positions)), np.uint64)
+        for row, (column, offset) in zip(values, plan.parts, strict=True):
             if isinstance(offset, str):
-                at = first if offset == "first" else limit - 1
+                places = first if offset == "first" else limit - 1
             elif column == "hedge":
                 nearest = np.searchsorted(self._hedges, positions + (offset > 0))
-                column, at = "stem", self._hedges.take(nearest + offset - (offset > 0), mode="clip")
+                column, places = "stem", self._hedges.take(nearest + offset - (offset > 0), mode="clip")
             else:
-                at = positions + offset
-            return np.where((at >= first) & (at < limit), self.columns[column].take(at, mode="clip"), _EDGE)
-
-        listed = templates(self.feature_set)
-        keys = np.empty((len(listed), len(positions)), np.uint64)
-        for key, template in zip(keys, listed, strict=True):
-            key[:] = template.salt
-            for part in template.parts:
-                key[:] = mix(key, values(*part))
-            if template.in_bag:  # Or a short sentence would say "this word stands near the edge" many times over.
-                key[values(*template.parts[-1]) == _EDGE] = _EDGE
-        return keys
+                places = positions + offset
+            _gather(row, self.columns[column], places, first, limit)
+        return _hash_templates(values, plan.salts, plan.uses, plan.in_bag)
 
 
 def extract_features(tokens: Tokens, feature_set: str, vocabulary: Vocabulary, all_tokens: bool = False) -> Features:

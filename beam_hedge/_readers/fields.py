@@ -29,6 +29,8 @@ def _member(record: Mapping[Any, Any], name: str) -> Any:
 
 def look_up(record: Any, path: str) -> Any:
     """A field by its name or dotted path, or MISSING. A path through a list takes a number, or else every item."""
+    if type(record) is dict and path in record:
+        return record[path]
     head, _, rest = path.partition(".")
     if isinstance(record, list):
         if head.isdecimal():
@@ -68,6 +70,8 @@ def as_string(value: Any) -> str | None:
 
 def text_of(record: Mapping[Any, Any], paths: tuple[str, ...]) -> str:
     """Of several fields, some may be absent, as an abstract is from many a title."""
+    if len(paths) == 1 and type(text := record.get(paths[0])) is str:
+        return text
     parts: list[str] = []
     values = [look_up(record, path) for path in paths]
     for path, value in zip(paths, values, strict=True):

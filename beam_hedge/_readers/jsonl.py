@@ -7,6 +7,7 @@ from beam_hedge._readers.options import MAX_NESTING
 from beam_hedge._readers.reading import Reading
 from beam_hedge._readers.records import BadRecord, Record
 
+_NESTED = frozenset({dict, list})
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -19,7 +20,7 @@ def _check_nesting(value: Any) -> None:
     level = [value]
     for _ in range(MAX_NESTING):
         members = (member for item in level for member in (item.values() if type(item) is dict else item))
-        if not (level := [member for member in members if type(member) is dict or type(member) is list]):
+        if not (level := [member for member in members if type(member) in _NESTED]):
             return
     raise too_deep()
 
@@ -34,5 +35,6 @@ def parse_json_record(reading: Reading, record: int, text: str) -> Record:
         raise BadRecord("bad_json", f"not JSON ({cause}): {text[:60]!r}") from error
     if type(value) is not dict:
         raise BadRecord("bad_json", f"a record must be a JSON object, not {text.strip()[:60]!r}")
-    _check_nesting(value)
+    if not _NESTED.isdisjoint(map(type, value.values())):
+        _check_nesting(value)
     return reading.from_fields(record, value)

@@ -1,5 +1,6 @@
 """The reading of one file: turns what a format holds into documents, under the user's options."""
 
+import codecs
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -50,6 +51,8 @@ class Reading:
         if len(data) > MAX_RECORD_SIZE:
             raise too_large("the record")
         try:
+            if self.encoding == DEFAULT_ENCODING:  # The codec of that name is written in Python.
+                return data.removeprefix(codecs.BOM_UTF8).decode()
             return data.decode(self.encoding)
         except UnicodeDecodeError as error:
             raise undecodable(self.encoding, error.object[error.start]) from error

@@ -27,6 +27,14 @@ def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
+def clean_code_points(text: str) -> tuple[str, Array]:
+    """The text without surrogates, and its code points. Encoding finds them for free, so the search is rare."""
+    try:
+        return text, code_points(text)
+    except UnicodeEncodeError:
+        return clean_code_points(without_surrogates(text))
+
+
 @functools.cache
 def tables() -> tuple[Array, Array]:
     """Each code point's kind, and the code point that stands for it when words are compared."""

@@ -78,9 +78,8 @@ class Tokens:
 
 def tokenize(texts: Sequence[str], presplit: bool | Sequence[bool] = False, breaks: Sequence[int] = ()) -> Tokens:
     """`breaks` holds offsets, into the texts end to end, where a sentence must start."""
-    text = characters.without_surrogates("".join(texts))
+    text, codes = characters.clean_code_points("".join(texts))
     text_offsets = offsets_of([len(each) for each in texts])
-    codes = characters.code_points(text)
     kinds, folded = characters.tables()
     listed, flags, index = listed_words()
     starts, ends, words, shapes, gaps = scan(codes, text_offsets, kinds, folded, listed, flags)
@@ -88,9 +87,8 @@ def tokenize(texts: Sequence[str], presplit: bool | Sequence[bool] = False, brea
     np.maximum.at(gaps, after_breaks[after_breaks < len(gaps)], NEW_PARAGRAPH)
     initials = codes[starts]
     scanned = Scanned(starts, ends, shapes, gaps, flags[index.find(words)], folded[initials], kinds[initials])
-    by_line = np.repeat(
-        np.broadcast_to(np.asarray(presplit, bool), len(texts)), np.diff(np.searchsorted(starts, text_offsets))
-    )
+    text_lengths = np.diff(np.searchsorted(starts, text_offsets.astype(np.int32)))
+    by_line = np.full(len(starts), presplit) if isinstance(presplit, bool) else np.repeat(np.array(presplit, bool), text_lengths)
     offsets = np.append(sentence_starts(scanned, by_line), len(starts))
     forget_idle_capitals(text, starts, ends, words, shapes, offsets)
     return Tokens(text, text_offsets, starts, ends, offsets, {"word": words, "shape": shapes})

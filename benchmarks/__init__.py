@@ -1,0 +1,1 @@
+"""Measurements for the docs. They are not part of the package."""
