@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import sys
 from typing import Any
 
@@ -17,6 +18,8 @@ def claim_process() -> None:
     _claimed = True
     gc.set_threshold(_YOUNG_OBJECTS)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Cron's locale may not have the letters of the user's text.
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 class _Hiding:

@@ -44,7 +44,9 @@ def plain_stack(records: Sequence[Labelled], texts: Sequence[str]) -> float:
 
     hedged = [record for record in records if record.cues][::5]
     types = [{record.text[cue.start : cue.end]: cue.type for cue in record.cues} for record in hedged]
-    labels = [[cues.get(word, "O") for word in words_of(record.text)] for record, cues in zip(hedged, types, strict=True)]
+    labels = [
+        [cues.get(word, "O") for word in words_of(record.text)] for record, cues in zip(hedged, types, strict=True)
+    ]
     crf = sklearn_crfsuite.CRF(c1=0.05, c2=0.1, max_iterations=30).fit([features(each.text) for each in hedged], labels)
     return rate(lambda batch: [crf.predict(list(map(features, sentences_of(text)))) for text in batch], texts)
 

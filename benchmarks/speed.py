@@ -102,9 +102,13 @@ def main() -> None:
     }
     rows = [[name, f"{rate:.2f}", rate / plain, 40_000 / rate / 3600] for name, rate in rates.items() if rate]
     print(markdown_table(["", "MB/s a core", "times the plain stack", "core-hours for 40 GB"], rows), end="\n\n")
-    shares = [[mode, *(f"{each / seconds.total():.0%}" for each in seconds.values())] for mode, seconds in stages.items()]
+    shares = [
+        [mode, *(f"{each / seconds.total():.0%}" for each in seconds.values())] for mode, seconds in stages.items()
+    ]
     print(markdown_table(["", *stages["with links"]], shares), end="\n\n")
-    print(f"Parser: {parser_rate(texts[:1000]):,.0f} tokens/s. Splitter: {peers.rate(tokenize, texts[:1200]):.0f} MB/s.")
+    print(
+        f"Parser: {parser_rate(texts[:1000]):,.0f} tokens/s. Splitter: {peers.rate(tokenize, texts[:1200]):.0f} MB/s."
+    )
     kinds = {"wiki": ["wiki"], "news": ["news"], "abstracts": ["abstracts"], "papers": ["bmc", "fly", "hbc"]}
     for name, parts in kinds.items():
         print(f"Boundary F1, {name}: {boundary_f1([record for record in records if record.subcorpus in parts]):.1f}")

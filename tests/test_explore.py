@@ -113,7 +113,8 @@ def test_a_report_of_nothing(cli, annotate, tmp_path):
 )
 def test_the_report_filters_in_a_browser(cli, out, tmp_path, fragment, shown):
     cli("report", out, "--output", tmp_path / "r.html")
-    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    quiet += " --disable-component-update --disable-sync"
     flags = [
         "--headless",
         *quiet.split(),

@@ -220,3 +220,12 @@ def test_a_whole_book_is_one_document(annotate, tmp_path, out):
     annotate(write(tmp_path / "book.txt", "The night was cold. It may snow.\n\n" * 100_000))
     (book,) = rows(out, "documents")
     assert (book["sentences"], book["epistemic_cues"]) == (200_000, 100_000)
+
+
+def test_a_run_that_stopped_after_its_last_batch_is_closed_by_the_next(annotate, folder, out):
+    annotate(folder)
+    manifest = json.loads((out / "_manifest.json").read_text())
+    write(out / "_manifest.json", json.dumps({**manifest, "counts": {"documents": 0}}))
+    (out / "_SUCCESS").unlink()
+    annotate(folder)
+    assert (json.loads((out / "_manifest.json").read_text()), (out / "_SUCCESS").exists()) == (manifest, True)

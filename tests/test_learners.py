@@ -144,3 +144,12 @@ def test_the_papers_surface_patterns_and_chunks():
     ]
     tags = ["DT", "JJ", "NN", "MD", "VB", "IN", "NNS", "."]
     assert chunk_codes(tags) == ["B-NP", "I-NP", "I-NP", "B-VP", "I-VP", "B-PP", "B-NP", "O"]
+
+
+def test_a_large_lattice_in_parts_equals_the_whole(monkeypatch):
+    corpus = corpus_of(labelled_sentences(100))
+    tagger = fit(corpus, Recipe())
+    whole = tagger.predict(tagger.extract(corpus.tokens), Decoding())
+    monkeypatch.setattr("beam_hedge._cues.linear._TOKENS_IN_A_LATTICE", 2)
+    for one, other in zip(whole, tagger.predict(tagger.extract(corpus.tokens), Decoding()), strict=True):
+        assert np.array_equal(one, other)

@@ -73,7 +73,8 @@ SPELLINGS = {
     "array.jsonl": json.dumps([{"id": key, "text": text} for key, text in TWO]),
     "pretty.json": "".join(json.dumps({"id": key, "text": text}, indent=1) for key, text in TWO),
     "plain.csv": TWO_CSV,
-    "excel.csv": "\ufeffsep=;\r\nSurvey of 2024;;\r\n;;\r\nID;Text;\r\n1;It may rain, or snow.;\r\n;;\r\n2;Caf\u00e9 is open.;\r\n",
+    "excel.csv": "\ufeffsep=;\r\nSurvey of 2024;;\r\n;;\r\nID;Text;\r\n"
+    "1;It may rain, or snow.;\r\n;;\r\n2;Caf\u00e9 is open.;\r\n",
     "padded.csv": 'id, text\n1, "It may rain, or snow."\nid, text\n2, Caf\u00e9 is open.\n',
     "tabs.csv": "text\tid\nIt may rain, or snow.\t1\nCaf\u00e9 is open.\t2",
     "a.tsv": "id\ttext\n1\tIt may rain, or snow.\n2\tCaf\u00e9 is open.\n",

@@ -96,7 +96,8 @@ def test_beams_portable_job_service(job, tmp_path):
 
 
 def test_dataflows_dry_run(job, tmp_path):
-    cloud = "--project demo --region us-east1 --temp_location gs://bucket/tmp --dry_run=True --no_auth --sdk_location=container"
+    cloud = "--project demo --region us-east1 --temp_location gs://bucket/tmp"
+    cloud += " --dry_run=True --no_auth --sdk_location=container"
     printed = annotate(job[0], tmp_path / "out", "--runner", "DataflowRunner", *cloud.split()).stdout
     assert ("The graph was built" in printed, (tmp_path / "out").exists()) == (True, False)
 
@@ -117,7 +118,8 @@ def test_a_staged_setup_file_makes_a_package_that_runs_anywhere(tmp_path):
     install = ["pip", "install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, staged]
     subprocess.run([sys.executable, "-m", *install], check=True, capture_output=True)
     assert {path.name for path in site.iterdir() if "dist-info" not in path.name} == {"beam_hedge", "pipelines", "bin"}
-    script = "import beam_hedge._shipped as s, pipelines.__main__ as m; print(s.MODELS); m.main(['annotate']); m.main(['report', 'out'])"
+    script = "import beam_hedge._shipped as s, pipelines.__main__ as m; print(s.MODELS);"
+    script += "m.main(['annotate']); m.main(['report', 'out'])"
     printed = subprocess.check_output(
         [sys.executable, "-c", script], cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(site)}, text=True
     )

@@ -18,12 +18,16 @@ PUBMED = """<?xml version="1.0"?>
 JATS = """<!DOCTYPE article PUBLIC "-//NLM//DTD JATS" "jats.dtd"><article xmlns:mml="http://www.w3.org/1998/Math/MathML">
 <front><article-meta><article-id pub-id-type="pmc">42</article-id><title-group><article-title>Moss</article-title>
 </title-group><abstract><p>Short&nbsp;one.</p></abstract></article-meta></front><body><sec><title>Results</title>
-<sec><title>Inner</title><p>It <italic>m</italic>ay<sup><xref ref-type="bibr">3</xref></sup> grow <fig><label>Figure 1</label>
-<caption><p>A leaf.</p></caption></fig>slowly <inline-formula><mml:math><mml:mi>x</mml:mi></mml:math></inline-formula>here.</p>
+<sec><title>Inner</title><p>It <italic>m</italic>ay<sup><xref ref-type="bibr">3</xref></sup> grow <fig>
+<label>Figure 1</label>
+<caption><p>A leaf.</p></caption></fig>slowly
+<inline-formula><mml:math><mml:mi>x</mml:mi></mml:math></inline-formula>here.</p>
 <table-wrap><caption><p>Sizes.</p></caption><table><tr><td><p>cell</p></td></tr></table></table-wrap></sec></sec></body>
 <back><ref-list><ref><article-title>Cited</article-title></ref></ref-list></back></article>"""
-BIOC = """<collection><document><id>5</id><passage><infon key="type">title</infon><offset>0</offset><text>\u03b1 dose</text>
-<annotation id="0"><infon key="type">Thing</infon><location offset="3" length="4"/><text>dose</text></annotation></passage>
+BIOC = """<collection><document><id>5</id><passage><infon key="type">title</infon><offset>0</offset>
+<text>\u03b1 dose</text>
+<annotation id="0"><infon key="type">Thing</infon><location offset="3" length="4"/><text>dose</text>
+</annotation></passage>
 <passage><infon key="type">abstract</infon><offset>7</offset><text>It may be gout.</text>
 <annotation id="1"><infon key="type">Disease</infon><location offset="17" length="4"/><text>gout</text></annotation>
 </passage></document></collection>"""
@@ -125,3 +129,14 @@ def test_real_files(data):
     )
     bioc, pubtator = (read(folder / name)[0] for name in ("CDR_TestSet.BioC.xml.gz", "CDR_TestSet.PubTator.txt"))
     assert [(each.id, len(each.text)) for each in bioc] == [(each.id, len(each.text)) for each in pubtator]
+
+
+def test_offsets_for_another_text_are_mended_or_rejected(tmp_path):
+    (document, _), _ = read(write(tmp_path / "a.txt", PUBTATOR.replace("\r\n", "  \n")))
+    assert document.text[17:21] == "gout"
+    for name, content in (
+        ("a.txt", PUBTATOR.replace("A dose", "Doses")),
+        ("a.xml", BIOC.replace("It may", "It might")),
+    ):
+        (rejected,) = read(write(tmp_path / name, content))[1]
+        assert "should be 'gout'" in rejected.detail

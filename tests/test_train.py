@@ -49,7 +49,7 @@ def test_the_default_recipe_serves_each_domain_and_is_repeatable(cli, corpus, tm
         ("--features paper --adaptation cue --target news", True),
         ("--binary --adaptation none", False),
         ("--learner hmm", False),
-        ("--learner hmm --hmm_training em", False),
+        ("--learner hmm --hmm_training em --em_rounds 1", False),
         ("--learner hmm --hmm_training mle --unlabelled", False),
         ("--learner naive_bayes", False),
     ],
@@ -61,7 +61,7 @@ def test_every_learner_can_be_annotated_with_and_evaluated(cli, annotate, corpus
     )
     test = write(tmp_path / "test.jsonl", labelled_sentences(100, seed=1))
     scores = json.loads(cli("evaluate", "--corpus", test, "--model", tmp_path / "m", "--json").out)["all"]
-    assert scores["sentence"]["f1"] > (60 if flags.endswith(" em") else 85)  # EM drifts away from the labels.
+    assert scores["sentence"]["f1"] > 85
     assert ("typed_cue" in scores) == typed
     annotate(texts, "--model", tmp_path / "m", links=True)
     hedged, plain = rows(tmp_path / "out")

@@ -11,7 +11,7 @@ from beam_hedge._annotation.settings import Settings
 from beam_hedge._beam.broadcast import Broadcast, chain
 from beam_hedge._beam.runners import Engine
 from beam_hedge._beam.steps import Read, WriteParts, stages
-from beam_hedge._job.layout import SCRATCH, output_folder
+from beam_hedge._job.layout import SCRATCH, SUCCESS, output_folder
 from beam_hedge._job.lease import check_owner, sole_run
 from beam_hedge._job.output import BATCH_BYTES, Run, Writer, check_folder, describe
 from beam_hedge._job.preflight import check_input
@@ -58,8 +58,10 @@ class AnnotationJob:
         else:
             shards = plan_shards(sources, done, self.reading, size, workers)
         steps = {"Read": Read(self.reading, size, self.limit, writer), **stages(), "WriteParts": WriteParts(writer)}
-        staged = Broadcast.through(Folder(f"{writer.url}/{SCRATCH}"), self.settings)
-        with contextlib.nullcontext(Broadcast("", "")) if self.engine.only_builds_graph else staged as models:
+        with contextlib.ExitStack() as stack:
+            models = Broadcast[Settings]("", "")
+            if not self.engine.only_builds_graph:
+                models = stack.enter_context(Broadcast.through(Folder(f"{writer.url}/{SCRATCH}"), self.settings))
             self.engine.run(
                 lambda pipeline: chain(pipeline | "PlanShards" >> beam.Create(shards), steps, models),
                 max(1, min(workers, len(shards))),
@@ -71,7 +73,7 @@ class AnnotationJob:
 
     def run(self) -> Outcome:
         folder, description = output_folder(self.output), describe(self.reading, self.settings, self.limit)
-        sources = list_sources(self.inputs, folder.url, self.reading.format == "standoff")
+        sources = list_sources(self.inputs, folder.url)
         known = check_folder(folder, description, self.overwrite, self.retag)
         if not (known and known["counts"]["documents"] and known["options"] == description["options"]):
             check_input(sources, self.reading)
@@ -83,7 +85,7 @@ class AnnotationJob:
 
         with sole_run(folder, on_wait) as token:
             if waited:
-                sources = list_sources(self.inputs, folder.url, self.reading.format == "standoff")
+                sources = list_sources(self.inputs, folder.url)
             known = check_folder(folder, description, self.overwrite, self.retag)
             size = known["batch_bytes"] if known else self.batch_bytes or BATCH_BYTES
             run = Run(folder, sources, description, size)
@@ -94,7 +96,7 @@ class AnnotationJob:
                 with showing_progress(folder, left):
                     self._tag(pending, run.done_pieces(), size, Writer(folder.url, token, run.digest))
             check_owner(folder, token)
-            if unread := run.finish():
+            if unread := [] if folder.exists(SUCCESS) else run.finish():
                 others = f" and {len(unread) - 1:,} more" if unread[1:] else ""
                 problem: str | None = f"Can't read {unread[0]}{others}. Run the same command again to finish."
             else:

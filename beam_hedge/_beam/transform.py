@@ -14,6 +14,7 @@ from beam_hedge._annotation.tables import tables_of
 from beam_hedge._annotator import Location
 from beam_hedge._beam.broadcast import Broadcast, chain
 from beam_hedge._beam.steps import stages
+from beam_hedge._cues.domains import AUTO
 from beam_hedge._errors import UsageError
 from beam_hedge._readers.options import ReadOptions
 from beam_hedge._readers.reading import Reading
@@ -88,6 +89,9 @@ class AnnotateDocuments(beam.PTransform):  # type: ignore[type-arg]
         model, parser, rules, linker = (os.fspath(each) if each else None for each in (model, parser, rules, linker))
         options = Options(domain, cue_types(types), threshold, presplit, only_uncertain)
         self._settings = load_settings(options, model, links, parser, rules, linker)
+        if not domain_field and (only := self._settings.options.domain) != AUTO:  # The models travel in the graph.
+            name = self._settings.model.manifest["domains"][only]
+            self._settings.model.files = {name: self._settings.model.files[name]}
         fields = tuple(name.strip() for name in text_field.split(","))
         self._reading = ReadOptions(
             text_field=fields, id_field=id_field, events_field=events_field, domain_field=domain_field

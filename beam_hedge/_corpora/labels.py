@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,8 +14,9 @@ from beam_hedge._text.characters import without_surrogates
 
 
 def _cue(text: str, start: Any, end: Any, kind: Any, quoted: Any = None) -> GoldCue:
-    if type(start) is not int or type(end) is not int:
+    if not all(re.fullmatch(r"\d+(\.0)?", str(offset)) for offset in (start, end)):
         raise ValueError(f"a cue's start and end must be whole numbers, not {start!r} and {end!r}")
+    start, end = (int(str(offset).removesuffix(".0")) for offset in (start, end))
     if not 0 <= start < end <= len(text) or not text[start:end].strip():
         raise ValueError(f"the cue {start}-{end} covers no word of the text, which has {len(text)} characters")
     if isinstance(quoted, str) and quoted.split() != text[start:end].split():
@@ -103,7 +105,8 @@ def read_json_labels(content: str, name: str) -> Iterator[Labelled]:
     except (KeyError, IndexError, TypeError, AttributeError) as error:
         raise UsageError(f"{where}: not a Label Studio task with span labels ({error!r}).") from error
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"{where}: {error}.") from error
+        kind = "not JSON: " if isinstance(error, json.JSONDecodeError) else ""
+        raise UsageError(f"{where}: {kind}{error}.") from error
     if skipped and not read:
         raise UsageError(f"{name}: none of its {skipped} tasks has an annotation. Submit them, then export as JSON.")
 

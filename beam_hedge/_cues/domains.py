@@ -12,7 +12,7 @@ from beam_hedge._text.tokens import Tokens
 AUTO = "auto"
 _WORDS = 5000
 _LEAST_COSINE = 0.3
-_LEAST_LEAD = 0.01
+_LEAST_LEAD = 0.02
 
 
 @dataclasses.dataclass

@@ -8,6 +8,8 @@ Stored models name their feature set, so a released set may never change: add an
 
 import dataclasses
 import functools
+import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -110,10 +112,18 @@ class Features:
     columns: dict[str, Array]
     positions: Array
     offsets: Array
+    hedges: Array
+    """The positions of the usual cue words, between -1 and the number of tokens."""
 
-    @functools.cached_property
-    def _hedges(self) -> Array:
-        return np.concatenate([[-1], np.flatnonzero(self.columns["role"] & USUALLY_CUE != 0), [len(self.tokens)]])
+    def parts(self, size: int) -> Iterator["Features"]:
+        """Whole sentences, about `size` positions at a time."""
+        sentences = self.tokens.sentence_of[self.positions[self.offsets[:-1]]]
+        cuts = np.searchsorted(sentences, self.tokens.sentence_of[self.positions[size::size]]).tolist()
+        for first, limit in itertools.pairwise([0, *cuts, len(sentences)]):
+            offsets = self.offsets[first : limit + 1]
+            yield dataclasses.replace(
+                self, positions=self.positions[offsets[0] : offsets[-1]], offsets=offsets - offsets[0]
+            )
 
     def keys(self, rows: slice = slice(None)) -> Array:
         """Feature hashes: a row for each template, a column for each of `positions[rows]`."""
@@ -125,8 +135,8 @@ class Features:
             if isinstance(offset, str):
                 places = first if offset == "first" else limit - 1
             elif column == "hedge":
-                nearest = np.searchsorted(self._hedges, positions + (offset > 0))
-                column, places = "stem", self._hedges.take(nearest + offset - (offset > 0), mode="clip")
+                nearest = np.searchsorted(self.hedges, positions + (offset > 0))
+                column, places = "stem", self.hedges.take(nearest + offset - (offset > 0), mode="clip")
             else:
                 places = positions + offset
             _gather(row, self.columns[column], places, first, limit)
@@ -140,4 +150,5 @@ def extract_features(tokens: Tokens, feature_set: str, vocabulary: Vocabulary, a
         add_paper_columns(tokens)
     columns = vocabulary.look_up(tokens)
     positions, offsets = (np.arange(len(tokens)), tokens.offsets) if all_tokens else windows(columns["role"], tokens)
-    return Features(feature_set, tokens, columns, positions, offsets)
+    hedges = np.concatenate([[-1], np.flatnonzero(columns["role"] & USUALLY_CUE != 0), [len(tokens)]])
+    return Features(feature_set, tokens, columns, positions, offsets, hedges)

@@ -12,6 +12,7 @@ from beam_hedge._cues.lattice import Decoding, Found, Lattice, decode
 from beam_hedge._cues.vocabulary import Vocabulary
 from beam_hedge._text.tokens import Tokens
 
+_TOKENS_IN_A_LATTICE = 100_000  # So that a text of nothing but cue words takes no more memory than any other.
 _TOKENS_AT_ONCE = 4096  # Their feature hashes then stay in the processor's cache.
 
 
@@ -52,7 +53,10 @@ class LinearTagger:
         return Lattice(self.labels, features.positions, features.offsets, emissions, self.transitions)
 
     def predict(self, features: Features, decoding: Decoding) -> Found:
-        return decode(self.lattice(features), features.tokens, decoding)
+        parts = [decode(self.lattice(part), features.tokens, decoding) for part in features.parts(_TOKENS_IN_A_LATTICE)]
+        first, last, types, scores, sentence_scores, uncertain = zip(*parts, strict=True)
+        cues = (np.concatenate(column) for column in (first, last, types, scores))
+        return Found._make([*cues, np.max(sentence_scores, axis=0), np.any(uncertain, axis=0)])
 
     def blended(self, other: "LinearTagger") -> "LinearTagger":
         """The mean of two taggers that share their vocabulary and labels."""

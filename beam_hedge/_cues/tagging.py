@@ -31,7 +31,7 @@ def choose_domains(model: Model, tokens: Tokens, wanted: Sequence[str]) -> list[
 
 
 def extract(model: Model, tokens: Tokens, domains: Sequence[str]) -> list[Extracted]:
-    names = sorted(set(domains)) or [GENERAL]
+    names = sorted(set(domains))
     if len(names) == 1:
         return [Extracted(names[0], None, model.tagger(names[0]).extract(tokens))]
     of_sentence = np.array(domains)[tokens.text_of]
@@ -40,7 +40,8 @@ def extract(model: Model, tokens: Tokens, domains: Sequence[str]) -> list[Extrac
 
 
 def tag(model: Model, tokens: Tokens, extracted: Sequence[Extracted], decoding: Decoding) -> Found:
-    parts = []
+    none = np.zeros(0, np.int64)
+    parts = [(none, none, none, np.zeros(0, np.float32))]
     scores, uncertain = np.zeros(tokens.sentence_count, np.float32), np.zeros(tokens.sentence_count, bool)
     for domain, sentences, features in extracted:
         found = model.tagger(domain).predict(features, decoding)

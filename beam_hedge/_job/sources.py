@@ -1,9 +1,10 @@
 """List the input files."""
 
 import glob
-import hashlib
+import os
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from beam_hedge._errors import UsageError
@@ -13,6 +14,7 @@ from beam_hedge._standoff import ANNOTATION_SUFFIXES
 from beam_hedge._storage import full_url, is_local, locate
 
 _VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "updated", "created")
+_BRAT_SETTINGS = ("/annotation.conf", "/visual.conf", "/tools.conf", "/kb_shortcuts.conf")
 Listing = dict[str, Mapping[str, Any]]
 
 
@@ -30,28 +32,32 @@ class Source(NamedTuple):
         return self.url if self.url.isascii() else self.url.encode(errors="backslashreplace").decode()
 
 
-def _version(*infos: Mapping[str, Any]) -> str:
-    marks = [(info.get("size"), next((str(info[key]) for key in _VERSION_KEYS if key in info), "")) for info in infos]
-    return hashlib.sha256(repr(marks).encode()).hexdigest()[:16]
+def _version(info: Mapping[str, Any]) -> str:
+    for key in _VERSION_KEYS:
+        if key in info:
+            return f"{info.get('size')}@{info[key]}"
+    return str(info.get("size"))
+
+
+def _walk_disk(folder: str, seen: set[str]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Unlike fsspec's walk, this follows linked folders, as a user who links a corpus in expects."""
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    for entry in sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name)):
+        if entry.is_file():
+            status = entry.stat()
+            yield entry.path, {"size": status.st_size, "mtime": status.st_mtime}
+        elif entry.is_dir():
+            yield from () if entry.name.startswith(".") else _walk_disk(entry.path, seen)
+        elif entry.is_symlink():
+            yield entry.path, {}  # A broken link, which the job will report.
 
 
 def _walk(filesystem: Any, folder: str) -> Listing:
-    """Linked folders are followed, as a user who links a corpus in expects, but never in a circle."""
-    found: Listing = filesystem.find(folder, detail=True)
     if is_local(filesystem):
-        from os.path import realpath
-
-        seen, waiting = {realpath(folder)}, [path for path, info in found.items() if info.get("islink")]
-        for path in waiting:
-            if filesystem.isdir(path):
-                del found[path]
-                if not any(
-                    f"{realpath(path)}/".startswith(f"{other}/") or f"{other}/".startswith(f"{realpath(path)}/")
-                    for other in seen
-                ):
-                    seen.add(realpath(path))
-                    found |= (inner := filesystem.find(f"{path}/", detail=True))
-                    waiting += [name for name, info in inner.items() if info.get("islink") and name != path]
+        return dict(_walk_disk(folder, set()))
+    found = filesystem.find(folder, detail=True)
     return {path: info for path, info in found.items() if not path.endswith("/") and info["type"] != "directory"}
 
 
@@ -91,36 +97,35 @@ def _without_outputs(listing: Listing, output: str | None) -> Listing:
     return {name: info for name, info in listing.items() if not f"{name}/".startswith(own)}
 
 
-def list_sources(inputs: Iterable[str], output: str | None = None, standoff: bool = False) -> list[Source]:
+def _files_of(url: str, output: str | None) -> Listing:
+    try:
+        filesystem, found = _expand(url)
+    except UsageError:
+        raise
+    except Exception as error:  # Each fsspec back end has errors of its own.
+        raise UsageError(f"Can't list the input {url}: {type(error).__name__}: {error}") from error
+    listing = found if is_local(filesystem) else {full_url(filesystem, path): info for path, info in found.items()}
+    listing = _without_outputs(listing, output)
+    if output and not f"{full_url(*locate(url))}/".startswith(f"{output}/"):
+        listing = {name: info for name, info in listing.items() if not name.startswith(f"{output}/")}
+    if not listing:
+        raise UsageError(f"The input {url} has no files. Hidden files and this job's output don't count.")
+    return listing
+
+
+def list_sources(inputs: Iterable[str], output: str | None = None) -> list[Source]:
     """Each file once, in the order of the inputs and then by name."""
-    sources: dict[str, Source] = {}
-    for url in inputs:
-        try:
-            filesystem, found = _expand(url)
-        except UsageError:
-            raise
-        except Exception as error:  # Each fsspec back end has errors of its own.
-            raise UsageError(f"Can't list the input {url}: {type(error).__name__}: {error}") from error
-        listing = _without_outputs({full_url(filesystem, path): info for path, info in found.items()}, output)
-        if output:
-            listing = {name: info for name, info in listing.items() if not _inside_output(name, url, output)}
-        if not listing:
-            raise UsageError(f"The input {url} has no files. Hidden files and this job's output don't count.")
-        for name, info in sorted(listing.items()):
-            stem, suffix = posixpath.splitext(name)
-            if suffix in ANNOTATION_SUFFIXES and f"{stem}.txt" in listing:
-                continue
-            companions = tuple(stem + end for end in ANNOTATION_SUFFIXES if suffix == ".txt" and stem + end in listing)
-            if suffix == ".conf" and (standoff or posixpath.basename(stem) in ("annotation", "visual", "tools")):
-                continue  # brat's own settings
-            version = _version(info, *(listing[companion] for companion in companions))
-            sources[name] = Source(name, int(info.get("size") or 0), version, companions)
-    return list(sources.values())
-
-
-def _inside_output(name: str, given: str, output: str) -> bool:
-    """Whether a file is in the output folder, though the input that found it isn't."""
-    if not name.startswith(f"{output}/"):
-        return False
-    filesystem, path = locate(given)
-    return not f"{full_url(filesystem, path)}/".startswith(f"{output}/")
+    listing = {name: info for url in inputs for name, info in sorted(_files_of(url, output).items())}
+    companions = defaultdict(list)
+    for name in [name for name in listing if name.endswith(ANNOTATION_SUFFIXES)]:
+        if (text := f"{posixpath.splitext(name)[0]}.txt") in listing:
+            companions[text].append((name, _version(listing.pop(name))))
+    sources = []
+    for name, info in listing.items():
+        source = Source(name, int(info.get("size") or 0), _version(info))
+        if name in companions:
+            names, versions = zip(*sorted(companions[name]), strict=True)
+            source = source._replace(version=" ".join((source.version, *versions)), companions=names)
+        if not name.endswith(_BRAT_SETTINGS):
+            sources.append(source)
+    return sources

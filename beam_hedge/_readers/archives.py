@@ -1,5 +1,6 @@
 """The members of zip and tar archives."""
 
+import re
 import tarfile
 import zipfile
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from beam_hedge._readers.records import BadRecord
 from beam_hedge._readers.streams import DAMAGE, Stream, damaged, streamed
 
-_CLUTTER = frozenset({"__MACOSX", "_SUCCESS", "Thumbs.db", "desktop.ini"})
+_CLUTTER = re.compile(r"(?:^|/)(?:\.+[^./]|~\$|(?:__MACOSX|_SUCCESS|Thumbs\.db|desktop\.ini)(?:/|$))")
 
 
 class Member(NamedTuple):
@@ -21,9 +22,7 @@ class Member(NamedTuple):
 
 def is_clutter(relative_path: str) -> bool:
     """Hidden files, and what operating systems and other jobs leave behind."""
-    return any(
-        part in _CLUTTER or (part.startswith((".", "~$")) and part.strip(".")) for part in relative_path.split("/")
-    )
+    return _CLUTTER.search(relative_path) is not None
 
 
 def _zip_members(stream: Stream) -> Iterator[Member]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from beam_hedge._readers.fields import misplaced
 from beam_hedge._readers.reading import Reading
 from beam_hedge._readers.records import BadRecord, Record, UserEvent
 from beam_hedge._readers.streams import Stream
@@ -49,8 +50,11 @@ def _convert(reading: Reading, numbers: Iterator[int], document: Element) -> Ite
                 sections.append((length + gap, infons.get("section_type") or infons.get("type")))
                 passages.append((declared, length + gap, text))
                 length += gap + len(text)
-    located = (each for each in document.iter("{*}annotation") if each.find("{*}location") is not None)
+    located = [each for each in document.iter("{*}annotation") if each.find("{*}location") is not None]
     events = [_event(annotation, passages) for annotation in located]
+    quotes = [each.findtext("{*}text") if len(each.findall("{*}location")) == 1 else None for each in located]
+    if fault := misplaced(list(zip(events, quotes, strict=True)), "".join(parts)):
+        raise fault
     fields |= {**_infons(document), "id": document.findtext("{*}id")}
     yield reading.document(next(numbers), fields, "".join(parts), sections, events or None)
 

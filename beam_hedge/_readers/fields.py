@@ -116,6 +116,15 @@ def events_of(value: Any) -> list[UserEvent]:
     ]
 
 
+def misplaced(quotes: list[tuple[UserEvent, str | None]], text: str) -> BadRecord | None:
+    """Annotations quote their text. A few may quote it loosely; where many do, the offsets are for another text."""
+    wrong = [(event, quote) for event, quote in quotes if quote and text[event.start : event.end] != quote]
+    if 3 * len(wrong) <= len(quotes):
+        return None
+    (start, end, _, _), quote = wrong[0]
+    return BadRecord("bad_event", f"the annotation from {start} to {end} should be {quote!r}, not {text[start:end]!r}")
+
+
 def check_events(events: list[UserEvent], text: str) -> None:
     blank = not text or text.isspace()
     for event in events:

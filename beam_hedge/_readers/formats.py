@@ -113,7 +113,9 @@ def choose_format(name: str, head: bytes, options: ReadOptions) -> str:
         return _json_format(start, named)
     if named:
         return named
-    if start.startswith("<") or (suffix in (".xml", ".nxml") and start):
+    if suffix in (".xml", ".nxml") and not start:
+        raise BadRecord("damaged_file", "the file is empty; copy it again")
+    if start.startswith("<") or suffix in (".xml", ".nxml"):
         return _markup_format(start, suffix)
     if len(_WIKI_MARKUP.findall(start)) >= 10 and ("{{" in start or "'''" in start):
         raise _refusal(_WIKITEXT)

@@ -1,8 +1,10 @@
 """PubTator: a title line, an abstract line, then a line for each annotation."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
+from beam_hedge._readers.fields import misplaced
 from beam_hedge._readers.options import MAX_RECORD_SIZE
 from beam_hedge._readers.reading import Reading, too_large
 from beam_hedge._readers.records import BadRecord, Record, UserEvent
@@ -29,25 +31,30 @@ def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
 
 
 def _document(reading: Reading, record: int, lines: list[str]) -> Record:
-    fields, sections, events, text = dict[str, str](), list[tuple[int, str]](), [], ""
+    key, passages, quotes = None, dict[str, str](), list[tuple[UserEvent, str | None]]()
     if sum(map(len, lines)) > MAX_RECORD_SIZE:
         raise too_large("the record")
     for line in lines:
         check_decoded(line, reading.encoding)
         cells = line.split("\t")
         if match := PASSAGE.match(line):
-            text += "\n" if sections else ""  # One character, as the annotations' offsets assume.
-            sections.append((len(text), _SECTIONS[match[2]]))
-            fields |= {"id": match[1], _SECTIONS[match[2]]: line[match.end() :]}
-            text += line[match.end() :]
-        elif len(cells) >= 4 and cells[1].isdecimal() and cells[2].isdecimal():
-            kind, concept = (*cells, "", "")[4:6]
-            events.append(UserEvent(int(cells[1]), int(cells[2]), concept.strip() or None, kind.strip() or None))
-        elif len(cells) < 4 or not sections:
-            raise BadRecord(
-                "bad_row", f"not a PubTator line (ID|t|TITLE, ID|a|ABSTRACT, or cells with tabs): {line[:60]!r}"
-            )
-    return reading.document(record, fields, text, sections, events or None)
+            if _SECTIONS[match[2]] in passages:
+                raise BadRecord("bad_row", f"the document has a second abstract: {line[:60]!r}")
+            key, passages[_SECTIONS[match[2]]] = match[1], line[match.end() :]
+        elif len(cells) >= 4 and all(cell.isdecimal() and len(cell) < 19 for cell in cells[1:3]):
+            kind, concept = (cell.strip() or None for cell in (*cells, "", "")[4:6])
+            quotes.append((UserEvent(int(cells[1]), int(cells[2]), concept, kind), cells[3].rstrip()))
+        elif len(cells) < 4 or not passages:
+            form = "ID|t|TITLE, ID|a|ABSTRACT, or cells with tabs"
+            raise BadRecord("bad_row", f"not a PubTator line ({form}): {line[:60]!r}")
+    if misplaced(quotes, "\n".join(passages.values())):  # An editor may have left spaces after the title.
+        passages = {label: passage.rstrip() for label, passage in passages.items()}
+    text = "\n".join(passages.values())  # One character between them, as the offsets assume.
+    if fault := misplaced(quotes, text):
+        raise fault
+    starts = itertools.accumulate((len(passage) + 1 for passage in passages.values()), initial=0)
+    sections = list(zip(starts, passages, strict=False))
+    return reading.document(record, {"id": key, **passages}, text, sections, [event for event, _ in quotes] or None)
 
 
 def read_pubtator(stream: Stream, reading: Reading) -> Iterator[Record]:

@@ -39,7 +39,9 @@ def forget_idle_capitals(text: str, starts: Array, ends: Array, words: Array, sh
     doubtful = np.flatnonzero((words == MODALS[0]) | (words == MODALS[1]))
     doubtful = doubtful[shapes[doubtful] != LOWER]
     _lower_idle_capitals(shapes, ends - starts, offsets)
-    for at in doubtful[(shapes[doubtful] == LOWER) & (offsets[np.searchsorted(offsets, doubtful + 1)] > doubtful + 1)].tolist():
+    for at in doubtful[
+        (shapes[doubtful] == LOWER) & (offsets[np.searchsorted(offsets, doubtful + 1)] > doubtful + 1)
+    ].tolist():
         if shapes[at + 1] == NUMBER or _follows_a_name(text[starts[at + 1] : ends[at + 1]].lower()):
             shapes[at] = CAPITAL
     names = doubtful[shapes[doubtful] == CAPITAL]

@@ -88,7 +88,11 @@ def tokenize(texts: Sequence[str], presplit: bool | Sequence[bool] = False, brea
     initials = codes[starts]
     scanned = Scanned(starts, ends, shapes, gaps, flags[index.find(words)], folded[initials], kinds[initials])
     text_lengths = np.diff(np.searchsorted(starts, text_offsets.astype(np.int32)))
-    by_line = np.full(len(starts), presplit) if isinstance(presplit, bool) else np.repeat(np.array(presplit, bool), text_lengths)
+    by_line = (
+        np.full(len(starts), presplit)
+        if isinstance(presplit, bool)
+        else np.repeat(np.array(presplit, bool), text_lengths)
+    )
     offsets = np.append(sentence_starts(scanned, by_line), len(starts))
     forget_idle_capitals(text, starts, ends, words, shapes, offsets)
     return Tokens(text, text_offsets, starts, ends, offsets, {"word": words, "shape": shapes})
