@@ -153,3 +153,10 @@ def test_a_large_lattice_in_parts_equals_the_whole(monkeypatch):
     monkeypatch.setattr("beam_hedge._cues.linear._TOKENS_IN_A_LATTICE", 2)
     for one, other in zip(whole, tagger.predict(tagger.extract(corpus.tokens), Decoding()), strict=True):
         assert np.array_equal(one, other)
+
+
+@pytest.mark.parametrize("recipe", [Recipe(features="paper"), Recipe(learner="maxent")], ids=["crf", "maxent"])
+def test_one_sentence_is_enough_to_learn_from(recipe):
+    corpus = corpus_of([labelled("it [may:epistemic] rain")])
+    tagger = fit(corpus, recipe)
+    assert tagger.predict(tagger.extract(corpus.tokens), Decoding()).first.tolist() == [1]

@@ -130,6 +130,8 @@ def training_instances(corpus: Corpus, recipe: Recipe, target: str = GENERAL) ->
     if recipe.features == "fast":
         corpus = _with_lowered_names(corpus, vocabulary)
     features = extract_features(corpus.tokens, recipe.features, vocabulary, recipe.all_tokens)
+    if corpus.labels[features.positions].all():  # In a tiny corpus, every window may be a cue. A learner needs both.
+        features = extract_features(corpus.tokens, recipe.features, vocabulary, all_tokens=True)
     return vocabulary, instances(features, corpus.labels, (corpus.domains == target) & adapted)
 
 

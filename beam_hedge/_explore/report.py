@@ -14,7 +14,7 @@ from beam_hedge._explore.database import Database
 from beam_hedge._highlight import STYLE, sentence_html
 
 _HERE = Path(__file__).parent
-_BARS = 15
+_BARS = 10
 _EXAMPLES_OF_A_TYPE = 400
 _EXAMPLE_BYTES = 3_500_000
 _LABEL_CHARACTERS = 120
@@ -95,7 +95,7 @@ def _facts(database: Database, field: str | None) -> dict[str, Any]:
         "by_field": _bars(
             database,
             f"""FROM (SELECT fields[?] AS label, sum(uncertain_sentences), sum(sentences) AS whole FROM documents
-                WHERE sentences > 0 GROUP BY 1 ORDER BY whole DESC, label LIMIT {2 * _BARS})
+                WHERE sentences > 0 GROUP BY 1 ORDER BY whole DESC, label LIMIT {3 * _BARS})
                 ORDER BY try_cast(label AS DOUBLE), label""",
             field,
         ) if field else [],
@@ -107,8 +107,9 @@ def _facts(database: Database, field: str | None) -> dict[str, Any]:
         # The added sentences keep a one-line document from always winning.
         "hedged": _bars(
             database,
-            f"""SELECT doc_id, uncertain_sentences, sentences FROM documents WHERE uncertain_sentences > 0
-                ORDER BY uncertain_sentences / (sentences + 5) DESC, doc_id LIMIT {_BARS}""",
+            f"""FROM (SELECT doc_id, uncertain_sentences, sentences FROM documents WHERE uncertain_sentences > 0
+                ORDER BY uncertain_sentences / (sentences + 5) DESC, doc_id LIMIT {_BARS})
+                ORDER BY uncertain_sentences / sentences DESC, doc_id""",
         ),
         "rejections": _rows(database, "SELECT reason, count(*), min(detail) FROM rejected GROUP BY 1 ORDER BY 2 DESC"),
         "examples": _examples(database, kinds),
