@@ -122,8 +122,8 @@ def test_iterated_mle_learns_the_unlabelled_words():
 def test_naive_bayes_by_hand():
     corpus = corpus_of([{"text": "maybe so", "uncertain": True}, {"text": "so", "uncertain": False}])
     model = NaiveBayes.fit(corpus, seen=2, unseen=1)
-    # With the unknown word, the uncertain class counts 3, 3, 1, and the certain one 1, 3, 1.
-    odds = (3 / 7) / (1 / 5)
+    # With the unknown word, the uncertain class counts 3, 3, 1 over 5, and the certain one 1, 3, 1 over 4.
+    odds = (3 / 5) / (1 / 4)
     assert model.predict(tokenize(["maybe"]), Decoding()).sentence_scores[0] == pytest.approx(odds / (1 + odds))
 
 
@@ -132,6 +132,13 @@ def test_the_dictionary_marks_what_is_a_cue_in_over_half_of_its_uses():
     tokens = tokenize(["clear or not clear it may"])
     found = Dictionary.fit(corpus_of(list(map(labelled, texts)))).predict(tokens, Decoding())
     assert json.dumps([found.first.tolist(), found.last.tolist()]) == "[[2, 5], [3, 5]]"
+
+
+def test_the_dictionary_joins_overlapping_pairs_but_not_two_cues():
+    texts = ["it [remains to be seen:investigation]", "to be fair", "it [may:epistemic] [suggest:epistemic] so"]
+    tokens = tokenize(["remains to be seen, and may suggest"])
+    found = Dictionary.fit(corpus_of([labelled(text) for text in [texts[0], *texts]])).predict(tokens, Decoding())
+    assert list(zip(found.first, found.last, strict=True)) == [(0, 3), (6, 6), (7, 7)]
 
 
 def test_the_papers_surface_patterns_and_chunks():

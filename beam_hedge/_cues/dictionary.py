@@ -1,4 +1,4 @@
-"""The baseline that marks each word and pair of words that is a cue in over half of its uses."""
+"""The baseline that marks each word and pair of words that lies within a cue in over half of its uses."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ def _pairs(tokens: Tokens) -> Array:
 
 @dataclasses.dataclass
 class Dictionary:
-    """For each of the sorted `keys`, the share of its uses that are cues, and its commonest type."""
+    """For each of the sorted `keys`, the share of its uses within cues, and its commonest type."""
 
     keys: Array
     shares: Array
@@ -30,12 +30,13 @@ class Dictionary:
     @classmethod
     def fit(cls, corpus: Corpus) -> "Dictionary":
         labels = corpus.labels
-        inside = np.append((labels != OUTSIDE) & ~begins_cue(labels), [False, False])
-        single, double = begins_cue(labels) & ~inside[1:-1], begins_cue(labels) & inside[1:-1] & ~inside[2:]
+        in_cue = labels != OUTSIDE
+        continues_cue = in_cue & ~begins_cue(labels)
+        continues_cue[corpus.tokens.offsets[:-1]] = False  # A labelled cue may run past the end of our sentence.
         keys, rows, uses = np.unique(np.append(corpus.tokens.columns["word"], _pairs(corpus.tokens)), False, True, True)
-        is_cue = np.append(single, double)
+        is_cue = np.append(in_cue, np.roll(continues_cue, -1))
         counts = np.zeros((len(keys), len(ALL_TYPES)))
-        np.add.at(counts, (rows[is_cue], np.tile(labels, 2)[is_cue] // 2), 1)
+        np.add.at(counts, (rows[is_cue], (np.tile(labels, 2)[is_cue] - 1) // 2), 1)
         seen = counts.any(axis=1)
         return cls(keys[seen], (counts.sum(axis=1) / uses)[seen].astype(np.float32), counts.argmax(axis=1)[seen])
 
@@ -49,11 +50,10 @@ class Dictionary:
         index = KeyIndex(self.keys)
         singles, doubles = index.find(tokens.columns["word"]), index.find(_pairs(tokens))
         rows = np.where(marked[doubles], doubles, singles)
-        spans = [(-1, -1)]
-        for at in np.flatnonzero(marked[rows]).tolist():
-            if at > spans[-1][1]:
-                spans.append((at, at + int(marked[doubles[at]])))
-        first, last = np.array(spans, np.int64)[1:].T
+        joins_next = marked[doubles]
+        joins_previous = np.roll(joins_next, 1)
+        in_cue = marked[rows] | joins_previous
+        first, last = np.flatnonzero(in_cue & ~joins_previous), np.flatnonzero(in_cue & ~joins_next)
         sentence_scores = np.zeros(tokens.sentence_count, np.float32)
         np.maximum.at(sentence_scores, tokens.sentence_of, np.maximum(shares[singles], shares[doubles]))
         uncertain = np.bincount(tokens.sentence_of[first], minlength=tokens.sentence_count) > 0

@@ -21,12 +21,15 @@ class NaiveBayes:
 
     @classmethod
     def fit(cls, corpus: Corpus, seen: float, unseen: float) -> "NaiveBayes":
-        """`seen` is added to the count of a word that a class has; `unseen` is the count of one that it lacks."""
+        """`seen` is added to the count of a word that a class has; `unseen` is the count of one that it lacks.
+
+        The divisor stays that of add-one smoothing, so larger counts raise recall, as they do in the paper.
+        """
         forms, rows = np.unique(corpus.tokens.forms(), return_inverse=True)
         uncertain = corpus.uncertain[corpus.tokens.sentence_of]
         counts = np.array([np.bincount(rows[wanted], minlength=len(forms) + 1) for wanted in (~uncertain, uncertain)])
         smoothed = np.where(counts > 0, counts + seen, unseen)
-        logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        logs = np.log(smoothed / (counts + 1).sum(axis=1, keepdims=True))
         return cls(
             forms, logs[1] - logs[0], np.array(np.log((corpus.uncertain.sum() + 1) / ((~corpus.uncertain).sum() + 1)))
         )

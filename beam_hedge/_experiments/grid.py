@@ -23,19 +23,15 @@ FIELD_SETTINGS = {
     "adapted": "--base, random sentences",
     "chosen": "--base, chosen sentences",
 }
+_FOR_SENTENCES = {"learner": "maxent", "favour_sentences": True, "l2": 2, "least_count": 2, "data": "wiki"}
 CONLL_SYSTEMS: dict[str, dict[str, Any]] = {
     "dictionary": {"learner": "dictionary"},
     "MaxEnt": {"learner": "maxent", "features": "paper"},
     "CRF": {"features": "paper"},
     "CRF, default features": {"features": "fast"},
     "CRF, default features, adapted to full papers": {"features": "fast", "adapt_to": "full_papers", "data": "bio"},
-    "MaxEnt, default features, favouring sentences (`weasel`)": {
-        "learner": "maxent",
-        "favour_sentences": True,
-        "l2": 2,
-        "least_count": 2,
-        "data": "wiki",
-    },
+    "MaxEnt, favouring sentences": {**_FOR_SENTENCES, "features": "paper"},
+    "MaxEnt, default features, favouring sentences (`weasel`)": _FOR_SENTENCES,
 }
 
 
