@@ -34,6 +34,9 @@ The patient [may] have *pneumonia*.
 [If] the ligand *binds*, the channel *opens*.
 We ~identified~ a [putative] *promoter*.
 The patients who ~received~ the drug [might] *develop* resistance.
+The mutants ~survived~; this [may] mean that the gene is *redundant*.
+The cells ~died~ within hours; this [suggests] that the toxin *kills* them.
+We [suggest] that the kinase (Smith 2001; Lee 2003) *inhibits* growth.
 Our data [indicate] that the complex is *required* for repair.
 """
 NEWS = """
@@ -60,6 +63,7 @@ The castle ~burned~ in 1402 and was [possibly] *rebuilt* in stone.
 The poem is [considered] a *masterpiece*.
 It is [unclear] [whether] the tribe *used* iron.
 The painting, which ~hangs~ in Madrid, [might] be a *copy*.
+The tower ~fell~ in 1402; it is [possible] that lightning *struck* it.
 The comet is [likely] to *return*.
 It has been [suggested] that the name *derives* from Latin.
 """
@@ -144,6 +148,7 @@ def test_rules_on_universal_dependencies(parse, reached):
         "{The protein may be degraded in the nucleus}.",
         "{The enzyme seems to control growth}.",
         "It encodes a {putative transcription factor}.",
+        "The temple burned; {the statue is thought to have survived}.",
     ],
 )
 def test_scopes(annotator, marked):

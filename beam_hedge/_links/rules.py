@@ -82,7 +82,10 @@ def _test(text: str, relations: Groups, words: Groups) -> Test:
             return lambda tree, token, _: any(
                 tree.relations[child] in labels and tree.words[child] in listed for child in tree.children[token]
             )
-    raise ValueError(f"{text!r} is not a test: use tag:, type:, word:, is: or has:")
+        case ["past", names]:
+            listed = _members(names, words, "words")
+            return lambda tree, token, _: any(tree.words[other] in listed for other in tree.inner_siblings(token))
+    raise ValueError(f"{text!r} is not a test: use tag:, type:, word:, is:, has: or past:")
 
 
 def _step(text: str, relations: Groups, words: Groups) -> Step:

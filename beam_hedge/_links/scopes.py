@@ -90,6 +90,16 @@ def _cut_at_breaks(tree: Tree, after: int, last: int, first: int) -> int:
     return last
 
 
+def _start_after_semicolon(tree: Tree, first: int, before: int) -> int:
+    """A parser may take the clause before a semicolon for part of the subject."""
+    depth = 0
+    for token in range(before - 1, first - 1, -1):
+        depth += (tree.words[token] in _CLOSERS) - (tree.words[token] in ("(", "["))
+        if depth == 0 and tree.words[token] == ";":
+            return token + 1
+    return first
+
+
 def _without_citations(tree: Tree, after: int, last: int) -> int:
     words = tree.words
     while last > after:
@@ -117,5 +127,5 @@ def scope(tree: Tree, cue: Cue) -> tuple[int, int]:
         last = _end_of_phrase(tree, head, cue.last)
         if last <= cue.last and first >= cue.first:  # A cue that governs nothing is a sign of a wrong parse.
             last = len(tree) - 1
-    first, last = min(first, cue.first), max(last, cue.last)
+    first, last = _start_after_semicolon(tree, min(first, cue.first), cue.first), max(last, cue.last)
     return first, _without_citations(tree, cue.last, _cut_at_breaks(tree, cue.last, last, first))

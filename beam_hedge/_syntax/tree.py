@@ -36,6 +36,11 @@ class Tree:
                 return child
         return None
 
+    def inner_siblings(self, token: int) -> list[int]:
+        """The other children of the token's head that stand between the two."""
+        head = self.heads[token]
+        return [other for other in self.children[head] if min(token, head) < other < max(token, head)]
+
     def left_edge(self, token: int) -> int:
         while self.children[token] and self.children[token][0] < token:
             token = self.children[token][0]
