@@ -31,7 +31,7 @@ def _watch(folder: Folder, seen: set[str], total: int, ended: threading.Event) -
                     total, done + sum(piece.size for commit in commits.values() if commit for piece in commit.pieces)
                 )
             bar.update(done - bar.n)
-            if not on_terminal and (elapsed := time.monotonic() - began) >= next_line:
+            if done and not on_terminal and (elapsed := time.monotonic() - began) >= next_line:
                 line = tqdm.format_meter(done, total, elapsed, unit="B", unit_scale=True, bar_format=_PLAIN_LINE)
                 print(line, file=sys.stderr, flush=True)
                 next_line += min(next_line, _LONGEST_SILENCE_SECONDS)
