@@ -94,7 +94,7 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(cli, out, tmp_path)
     page = lxml.html.parse(tmp_path / "r.html").getroot()
     assert (len(page.xpath("//script")), page.xpath("//*[@src or @href]")) == (1, [])
     assert [heading.text for heading in page.iter("h2")] == [
-        "Uncertain sentences by type", "By section", "By year", "Most frequent cues", "Most hedged documents",
+        "Uncertain sentences by type", "Most frequent cues", "By section", "By year", "Most hedged documents",
         "Rejected records", "Examples",
     ]  # fmt: skip
     assert page.xpath("//dd")[1].text == str(len(rows(out)))

@@ -77,8 +77,8 @@ def test_adaptation_lets_domains_disagree():
 def test_da_cue_leaves_out_source_sentences_without_the_targets_cues():
     source = [labelled("it [may:epistemic] rain", domain="a"), labelled("we [think:doxastic] so", domain="a")]
     corpus = corpus_of([*source, labelled("it [may:epistemic] snow", domain="b")])
-    sizes = {kind: len(training_instances(corpus, Recipe(adaptation=kind), "b")[1].labels) for kind in ("all", "cue")}
-    assert sizes == {"all": 3, "cue": 2}
+    learned = {kind: training_instances(corpus, Recipe(adaptation=kind), "b")[1].labels for kind in ("all", "cue")}
+    assert {kind: np.count_nonzero(labels) for kind, labels in learned.items()} == {"all": 3, "cue": 2}
 
 
 def test_a_sentence_label_never_teaches_certainty():

@@ -49,7 +49,7 @@ def test_the_default_recipe_serves_each_domain_and_is_repeatable(cli, corpus, tm
         ("--features paper --adaptation cue --target news", True),
         ("--binary --adaptation none", False),
         ("--learner hmm", False),
-        ("--learner hmm --hmm_training em --em_rounds 1", False),
+        ("--learner hmm --hmm_training em --em_rounds 1 --mixing 0.1", False),
         ("--learner hmm --hmm_training mle --unlabelled", False),
         ("--learner naive_bayes", False),
     ],
